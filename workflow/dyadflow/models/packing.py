@@ -83,7 +83,8 @@ def pack(design: Design, structured: bool, curve: Any = None) -> Packed:
     if not design.directed:
         dyads = mirrored(dyads)
     direct, empty = (dyads[rows] for rows in split_rows(dyads, outcome))
-    parts = [(direct, 1.0), (empty, 1.0)]
+    runs, strays = _in_runs(empty)
+    parts = [(direct, 1.0), (runs, 1.0), (strays, 1.0)]
     groups = np.empty((2, 0), np.int64)
     if mesh:
         nodes = np.argsort(design.group, kind="stable")
@@ -93,7 +94,10 @@ def pack(design: Design, structured: bool, curve: Any = None) -> Packed:
     def joined(name: str) -> Any:
         return np.concatenate([columns(getattr(part, name)) for part, _ in parts], axis=-1)
 
-    weight = [np.pad(np.full(len(part), value), (0, -len(part) % LANES)) for part, value in parts]
+    weight = [
+        np.pad(value * (part.offset[:, 0] != network.FILLER), (0, -len(part) % LANES))
+        for part, value in parts
+    ]
     y, trials = map(columns, observations(direct))
     links = kernel_links(outcome, curve, mesh or len(empty) > 0, mesh)
     pairs, covariates = joined("pairs").astype(np.int64), joined("covariates")
@@ -108,6 +112,24 @@ def pack(design: Design, structured: bool, curve: Any = None) -> Packed:
         groups,
         links,
     )
+
+
+def _in_runs(dyads: Dyads) -> tuple[Dyads, Dyads]:
+    """The dyads that fill a good part of a run (see `kernels.predictor`), with fillers; the rest."""
+    first, second = dyads.pairs.T
+    width = second.max(initial=0) // LANES + 1
+    keys = first.astype(np.int64) * width + second // LANES
+    tiles, counts = np.unique(keys, return_counts=True)
+    tiles = tiles[counts >= LANES // 4]
+    inside = np.isin(keys, tiles)
+    rows = np.full(LANES * len(tiles), -1)
+    places = LANES * np.searchsorted(tiles, keys[inside]) + second[inside] % LANES
+    rows[places] = np.flatnonzero(inside)
+    partners = LANES * (tiles % width)[:, None] + np.arange(LANES)
+    pairs = np.column_stack([np.repeat(tiles // width, LANES), partners.ravel()])
+    runs = dyads[rows]
+    offset = np.where(rows[:, None] < 0, network.FILLER, runs.offset)
+    return replace(runs, pairs=pairs, offset=offset), dyads[~inside]
 
 
 def _bare(pairs: Ints) -> Dyads:

@@ -45,6 +45,11 @@ caching.CacheImpl._locator_classes.insert(0, _ContentLocator)
 inline: Callable[[Any], Any] = register_jitable(
     forceinline=True, error_model="numpy", fastmath={"contract"}
 )
+# For loops that allocate nothing. They and their callees do not count references to arrays, which
+# would take an atomic operation for each array in each call.
+inner_loop: Callable[[Any], Any] = register_jitable(
+    forceinline=True, error_model="numpy", fastmath={"contract"}, _nrt=False
+)
 kernel: Callable[[Any], Any] = numba.njit(
     cache=True, error_model="numpy", fastmath={"contract"}, no_cfunc_wrapper=True
 )

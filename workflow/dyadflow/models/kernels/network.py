@@ -18,27 +18,45 @@ from dyadflow.models.kernels.compiling import (
     index_matrix,
     indices,
     inline,
+    inner_loop,
     kernel,
     matrix,
     vector,
 )
-from dyadflow.models.kernels.lanes import LANES, anywhere, filled, lane, larger, load, smaller
+from dyadflow.models.kernels.lanes import (
+    LANES,
+    anywhere,
+    filled,
+    lane,
+    larger,
+    load,
+    smaller,
+    store,
+    where,
+)
 from dyadflow.models.kernels.mesh import add_all_pairs
 from dyadflow.models.kernels.predictor import (
     add_linear_terms,
+    add_to_nodes,
+    by_column,
     pull_back_structure,
     structure_terms,
-    widened,
+    tile_at,
 )
+from dyadflow.models.kernels.shuffles import summed
 from dyadflow.models.kernels.table import (
     FOR_LOOKUP,
     FOR_MESH,
     call_dyad_terms,
     look_up,
+    look_up_scratch,
+    negligible_below,
+    padded,
     spline_coefficients,
     tabulate,
 )
 
+FILLER = -1e200  # the offset of a row that only completes a run of empty dyads
 MOST_RHO = 1 - 1e-6  # the likelihood is zero beyond it, where precision would be lost
 
 # Positions in `links`, the addresses of the kernels that this network needs.
@@ -72,14 +90,14 @@ def mesh_sum(table: Any, totals: Floats, members: Ints, gradient: Floats, sums: 
 
 @inline
 def extent(eta: Floats, start: int) -> tuple[float, float]:
-    """The range of the columns from `start`; infinite if one is not a number."""
+    """The range of the columns from `start`, but for fillers; infinite if one is not a number."""
     low, high = filled(load(eta, (0, 0)), math.inf), filled(load(eta, (0, 0)), -math.inf)
     for side in range(2):
         for k in range(start, eta.shape[1], LANES):
             x = load(eta, (side, k))
             if anywhere(smaller(abs(x), 1e301) > 1e300):
                 return -math.inf, math.inf
-            low, high = smaller(low, x), larger(high, x)
+            low, high = smaller(low, where(x > FILLER / 2, x, low)), larger(high, x)
     lowest, highest = math.inf, -math.inf
     for k in range(LANES):
         lowest, highest = min(lowest, lane(low, k)), max(highest, lane(high, k))
@@ -87,27 +105,70 @@ def extent(eta: Floats, start: int) -> tuple[float, float]:
 
 
 @inline
-def _row_terms(
+def _prepare(
     eta: Floats, y: Floats, trials: Floats, scales: Any, links: Ints, span: Any, mesh: bool
 ) -> Any:
-    """(out, table, usable): DYAD_TERMS of every row."""
+    """(what `_tile_terms` reads, whether it may): integrates the first rows, and makes the table."""
     sigma, rho = scales
-    out = np.empty((5, eta.shape[1]))
+    out, table = np.empty((5, y.shape[1])), (np.empty((0, 0, 0), np.float32), 0, 1.0)
     call_dyad_terms(links[TERMS], (eta, y, trials, sigma, rho, np.empty((0, 0)), out))
-    if y.shape[1] == eta.shape[1]:
-        return out, (np.empty((0, 0, 0), np.float32), 0, 0.0), True
-    table = call_table(links[TABLE], (span[0], span[1], sigma, rho, links, mesh))
-    if len(table[0]):
-        look_up(table, eta, y.shape[1], eta.shape[1], out)
-    return out, table, len(table[0]) > 0
+    floor = min(negligible_below(span[1], sigma, rho), span[1])
+    usable = y.shape[1] == eta.shape[1]
+    if not usable:
+        low = span[0] if mesh else max(span[0], floor)
+        table = call_table(links[TABLE], (low, span[1], sigma, rho, links, mesh))
+        usable = len(table[0]) > 0
+    return (eta, out, table, floor, look_up_scratch()), usable
+
+
+@inline
+def _tile_terms(prepared: Any, k: int) -> Any:
+    """DYAD_TERMS of the tile that starts at row k."""
+    eta, out, table, floor, scratch = prepared
+    if k >= out.shape[1]:
+        return look_up(table, floor, load(eta, (0, k)), load(eta, (1, k)), scratch)
+    slopes = load(out, (1, k)), load(out, (2, k)), load(out, (3, k)), load(out, (4, k))
+    return load(out, (0, k)), slopes[0], slopes[1], slopes[2], slopes[3]
+
+
+@inner_loop
+def _list_terms(prepared: Any, out: Floats) -> None:
+    for k in range(0, out.shape[1], LANES):
+        terms = _tile_terms(prepared, k)
+        for part in range(5):
+            store(out, (part, k), terms[part])
 
 
 @kernel
 def pointwise(eta: Floats, y: Floats, trials: Floats, sigma: float, rho: float, links: Ints) -> Any:
-    out, _, usable = _row_terms(eta, y, trials, (sigma, rho), links, extent(eta, y.shape[1]), False)
+    span = extent(eta, y.shape[1])
+    prepared, usable = _prepare(eta, y, trials, (sigma, rho), links, span, False)
     if not usable:
         raise OverflowError("the linear predictor spans more than the table of empty dyads can")
+    out = np.empty((5, eta.shape[1]))
+    _list_terms(prepared, out)
     return out
+
+
+@inner_loop
+def _add_up(prepared: Any, rows: Any, factors: Any, gradients: Any, sums: Floats) -> None:
+    """The rows' weighted terms: `sums` takes the value and its slopes in σ and ρ."""
+    pairs, covariates, weight, slopes = rows
+    d_totals, d_coefficients, d_factors = gradients
+    value = d_sigma = d_rho = filled(load(d_totals, (0, 0)), 0.0)
+    for k in range(0, len(weight), LANES):
+        terms, w, tile = _tile_terms(prepared, k), load(weight, (k,)), tile_at(pairs, k)
+        value, d_sigma, d_rho = value + w * terms[0], d_sigma + w * terms[3], d_rho + w * terms[4]
+        forth, back = w * terms[1], w * terms[2]
+        add_to_nodes(d_totals, 0, tile, forth, back)
+        add_to_nodes(d_totals, 1, tile, back, forth)
+        for column in range(len(d_coefficients)):
+            x = load(covariates, (column, 0, k)), load(covariates, (column, 1, k))
+            d_coefficients[column] += summed(x[0] * forth + x[1] * back)
+        if slopes.shape[1]:
+            forth, back = forth * load(slopes, (0, k)), back * load(slopes, (1, k))
+        pull_back_structure(tile, forth, back, factors, d_factors)
+    sums[0], sums[1], sums[2] = summed(value), summed(d_sigma), summed(d_rho)
 
 
 @kernel
@@ -131,14 +192,11 @@ def network(
 ) -> Any:
     """The value, then its gradient in each of the first seven arguments."""
     count, rank = left.shape
-    totals, d_totals = np.empty((2, count)), np.zeros((2, count))
+    totals, d_totals = np.zeros((2, padded(count))), np.zeros((2, padded(count)))
     for i in range(count):
         totals[0, i], totals[1, i] = sender[i] + node_offset[0, i], receiver[i] + node_offset[1, i]
-    wide_left, wide_right = widened(left), widened(right)
-    if rank:
-        eta, slopes = structure_terms(wide_left, wide_right, pairs, links[CURVE])
-    else:
-        eta, slopes = np.zeros(offset.shape), np.empty((2, 0))
+    factors = by_column(left), by_column(right)
+    eta, slopes = structure_terms(factors[0], factors[1], pairs, links[CURVE])
     add_linear_terms(eta, totals, coefficients, pairs, offset, covariates)
 
     mesh = groups.shape[1] > 0
@@ -153,41 +211,24 @@ def network(
 
     sums, d_coefficients = np.zeros(3), np.zeros(len(coefficients))
     d_left, d_right = np.zeros((count, rank)), np.zeros((count, rank))
+    d_sender, d_receiver = d_totals[0][:count], d_totals[1][:count]
     usable = abs(rho) < MOST_RHO
     if usable:
-        out, table, usable = _row_terms(eta, y, trials, (sigma, rho), links, span, mesh)
+        prepared, usable = _prepare(eta, y, trials, (sigma, rho), links, span, mesh)
     if not usable:
-        return -math.inf, d_totals[0], d_totals[1], d_coefficients, d_left, d_right, 0.0, 0.0
+        return -math.inf, d_sender, d_receiver, d_coefficients, d_left, d_right, 0.0, 0.0
 
-    value = d_sigma = d_rho = 0.0
-    for k in range(len(weight)):
-        a, b, w = np.uint64(pairs[0, k]), np.uint64(pairs[1, k]), weight[k]
-        value, d_sigma, d_rho = (
-            value + w * out[0, k],
-            d_sigma + w * out[3, k],
-            d_rho + w * out[4, k],
-        )
-        forth, back = w * out[1, k], w * out[2, k]
-        out[1, k], out[2, k] = forth, back
-        d_totals[0, a] += forth
-        d_totals[1, b] += forth
-        d_totals[0, b] += back
-        d_totals[1, a] += back
-    for column in range(len(coefficients)):
-        total = 0.0
-        for k in range(len(weight)):
-            total += covariates[column, 0, k] * out[1, k] + covariates[column, 1, k] * out[2, k]
-        d_coefficients[column] = total
-    wide_left, wide_right = pull_back_structure(out, slopes, wide_left, wide_right, pairs)
+    d_factors = np.zeros(factors[0].shape), np.zeros(factors[0].shape)
+    rows = pairs, covariates, weight, slopes
+    _add_up(prepared, rows, factors, (d_totals, d_coefficients, d_factors), sums)
     for i in range(count):
         for k in range(rank):
-            d_left[i, k], d_right[i, k] = wide_left[i, k], wide_right[i, k]
+            d_left[i, k], d_right[i, k] = d_factors[0][k, i], d_factors[1][k, i]
 
-    start = 0
+    start, table = 0, prepared[2]
     for stop in range(1, groups.shape[1] + 1):
         if stop == count or groups[1, stop] != groups[1, start]:
             own = table[0][len(table[0]) // 2 :], table[1], table[2]
             call_mesh(links[MESH], (own, totals, groups[0][start:stop], d_totals, sums))
             start = stop
-    value, d_sigma, d_rho = value + sums[0], d_sigma + sums[1], d_rho + sums[2]
-    return value, d_totals[0], d_totals[1], d_coefficients, d_left, d_right, d_sigma, d_rho
+    return sums[0], d_sender, d_receiver, d_coefficients, d_left, d_right, sums[1], sums[2]

@@ -9,17 +9,30 @@ import math
 from typing import Any
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from dyadflow.models.design import Floats
 from dyadflow.models.kernels.compiling import inline
 from dyadflow.models.kernels.interfaces import DYAD_TERMS, EMPTY_GRID
-from dyadflow.models.kernels.lanes import LANES, Vector, filled, lane, load, loader, store
+from dyadflow.models.kernels.lanes import (
+    LANES,
+    Vector,
+    double,
+    filled,
+    larger,
+    load,
+    loader,
+    nearest,
+    single,
+    store,
+)
+from dyadflow.models.kernels.shuffles import as_bits, dealt
 
 CELL = 8  # floats in a cell, of which five are used
 REACH = 3  # of the difference and spline filters
 MOST_CELLS = 1500  # along one side; a wider range of η than this spans is a diverging sampler
 
-load_cell = loader(CELL)
+load_cell, _load_tile = loader(CELL), loader(LANES * CELL)
 call_dyad_terms, call_empty_grid = DYAD_TERMS.call, EMPTY_GRID.call
 
 
@@ -134,19 +147,22 @@ def spline_coefficients(cells: Any, taps: Any, result: Any) -> None:
 
 
 @inline
-def spline_weights(position: float) -> tuple[int, tuple[float, float, float, float]]:
-    """For a position of at least 1, in cells: the first of its four cells, and their weights."""
-    cell = int(position)
-    t = position - cell
-    s = 1 - t
-    inner, outer = 2 / 3 + t * t * (0.5 * t - 1), 2 / 3 + s * s * (0.5 * s - 1)
-    return cell - 1, (s * s * s * (1 / 6), inner, outer, t * t * t * (1 / 6))
+def _cubic(t: Any) -> Any:
+    """The weights of four cells, for a point the fraction t past the second."""
+    s = 1.0 - t
+    inner, outer = 2 / 3 + t * t * (0.5 * t - 1.0), 2 / 3 + s * s * (0.5 * s - 1.0)
+    return s * s * s * (1 / 6), inner, outer, t * t * t * (1 / 6)
 
 
 @inline
-def interpolate(coefficients: Any, down: float, across: float) -> Vector:
-    i, row_weights = spline_weights(down)
-    j, weights = spline_weights(across)
+def spline_weights(position: float) -> tuple[int, tuple[float, float, float, float]]:
+    """For a position of at least 1, in cells: the first of its four cells, and their weights."""
+    cell = int(position)
+    return cell - 1, _cubic(position - cell)
+
+
+@inline
+def _blend(coefficients: Any, i: int, j: int, row_weights: Any, weights: Any) -> Vector:
     total = filled(load_cell(coefficients, (i, j, 0)), 0.0)
     for k in range(4):
         line = load_cell(coefficients, (i + k, j, 0)) * weights[0]
@@ -157,11 +173,50 @@ def interpolate(coefficients: Any, down: float, across: float) -> Vector:
 
 
 @inline
-def look_up(table: Any, eta: Floats, start: int, stop: int, out: Floats) -> None:
-    """DYAD_TERMS of the empty dyads in these columns, from (coefficients, first, step)."""
+def interpolate(coefficients: Any, down: float, across: float) -> Vector:
+    i, row_weights = spline_weights(down)
+    j, weights = spline_weights(across)
+    return _blend(coefficients, i, j, row_weights, weights)
+
+
+@inline
+def negligible_below(high: float, sigma: float, rho: float) -> float:
+    """The η under which a direction adds less than 2·10⁻⁸ to log p(0, 0), if no η is above `high`.
+
+    With ρ < 0, silence in a likely direction raises the other one's dyad effect.
+    """
+    return -18.0 - 0.5 * sigma * sigma - (max(high, 0.0) if rho < 0 else 0.0)
+
+
+@inline
+def look_up(table: Any, floor: float, forth: Vector, back: Vector, scratch: Any) -> Any:
+    """DYAD_TERMS of a tile of empty dyads, from (coefficients, first, step).
+
+    η is raised to the floor, and a dyad that is below it both ways is skipped.
+    """
     coefficients, first, step = table
-    inverse = 1 / step
-    for k in range(start, stop):
-        cell = interpolate(coefficients, eta[0, k] * inverse - first, eta[1, k] * inverse - first)
-        for part in range(5):
-            out[part, k] = lane(cell, part)
+    w, cells = scratch
+    for row, eta in ((0, forth), (5, back)):
+        position = larger(eta, floor) * (1 / step) - first
+        cell = nearest(position - 0.5)
+        store(w, (row + 4, 0), single(cell - 1.0))
+        weights = _cubic(single(position - cell))
+        for k in range(4):
+            store(w, (row + k, 0), weights[k])
+    store(cells, (0, 0), filled(_load_tile(cells, (0, 0)), 0.0))
+    left = as_bits(larger(forth, back) > floor)
+    while left:
+        n = np.uint64(trailing_zeros(left))
+        left &= left - 1
+        down, across = (w[0, n], w[1, n], w[2, n], w[3, n]), (w[5, n], w[6, n], w[7, n], w[8, n])
+        store(
+            cells, (np.int64(n), 0), _blend(coefficients, int(w[4, n]), int(w[9, n]), down, across)
+        )
+    x = dealt(_load_tile(cells, (0, 0)))
+    return double(x[0]), double(x[1]), double(x[2]), double(x[3]), double(x[4])
+
+
+@inline
+def look_up_scratch() -> Any:
+    """For each direction four rows of weights and one of cells; and each dyad's result."""
+    return np.empty((10, LANES), np.float32), np.empty((LANES, CELL), np.float32)

@@ -20,13 +20,19 @@ def block_matrix(kit: Kit, size: int) -> Tensor:
     return kit.report("block_matrix", kit.math.where(kit.data("upper", used), entries, entries.T))
 
 
+def rate_margins(kit: Kit, *factors: Tensor) -> tuple[Tensor, Tensor]:
+    """Margins on the outcome's scale. Those of η would follow blocks that hardly ever interact."""
+    return margins_of(*factors, curve=lambda rate: kit.rough_link(rate) - kit.level)
+
+
 def build(kit: Kit, size: int) -> Factors:
     weights = kit.dirichlet("block_weights", np.full(size, CONCENTRATION))
     labels, matrix = kit.labels("block", weights), block_matrix(kit, size)
     left, right = matrix[labels], kit.data("identity", np.eye(size))[labels]
     # The weights stand for the average partner, so a node's margins depend on its label alone.
-    margins = margins_of(left, right, (weights[:, None] * matrix).sum(axis=0), weights)
-    return Factors(left, right, margins=margins)
+    rates = kit.inverse_link(kit.level + matrix)
+    means = (weights[:, None] * rates).sum(axis=0), weights
+    return Factors(left, right, margins=rate_margins(kit, rates[labels], right, *means))
 
 
 def start(sketch: Sketch, size: int, attempt: int, rng: np.random.Generator) -> Values:
