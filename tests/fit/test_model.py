@@ -8,7 +8,6 @@ from scipy import stats
 from scipy.special import softmax
 from support.simulate import simulate
 
-from dyadflow.fit.model import Guess
 from dyadflow.fit.problem import Problem
 from dyadflow.models.priors import density
 from dyadflow.models.spec import PRESETS, resolve
@@ -42,8 +41,8 @@ def test_the_density_is_that_of_the_plain_model_in_any_coordinates():
         dyads = stats.multivariate_normal(cov=x["dyad_sd"] ** 2 * np.array([[1, rho], [rho, 1]]))
         return total + nodes.logpdf(np.column_stack([a, b])).sum() + dyads.logpdf(error).sum()
 
-    for guess in (Guess(3.0, 0.7, 0.6), Guess(-1.0, 4.0, -0.5)):
-        problem.set_coordinates(guess)
+    for guess in ((3.0, 0.7, 0.6), (-1.0, 4.0, -0.5)):
+        problem.set_coordinates(*guess, anchors=rng.normal(size=(2, 6)))
         point, steps = rng.normal(0, 0.5, problem.target.size), 1e-5 * np.eye(problem.target.size)
         jacobian = [
             (plain_parameters(point + h) - plain_parameters(point - h)) / 2e-5 for h in steps

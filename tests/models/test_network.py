@@ -10,7 +10,7 @@ from support.simulate import simulate
 
 from dyadflow.models import packing
 from dyadflow.models.kernels import links
-from dyadflow.models.kernels.network import network, pointwise
+from dyadflow.models.kernels.network import FILLER, network, pointwise
 from dyadflow.models.outcomes.outcome import outcome_named
 from dyadflow.models.structures.distance import negative_root
 
@@ -72,6 +72,23 @@ def test_the_mesh_gives_the_sum_over_all_pairs(outcome, directed, sigma, monkeyp
     assert by_mesh[0] == pytest.approx(by_pairs[0], abs=5e-3)
     for part in (1, 2, 6, 7) if outcome == "count" and sigma else (1, 2):
         assert by_mesh[part] == pytest.approx(by_pairs[part], abs=0.02, rel=1e-3)
+
+
+@pytest.mark.parametrize("rho", [0.9, -0.9])
+@pytest.mark.parametrize("curve", [None, links.log])
+def test_runs_of_empty_dyads_sum_to_what_each_dyad_s_own_integral_does(curve, rho, monkeypatch):
+    """With runs that end short, strays, and pairs too unlikely to be looked up, one way or both."""
+    design, _ = simulate("srm", "count", 53, intercept=-2.5)
+    point = [*parameters(design, rank=3)[:5], 1.5, rho]
+    point[0][::4] -= 25
+    packed = packing.pack(design, True, curve)
+    assert (packed.offset == FILLER).any() and packed.weight.sum() == design.n_dyads
+    by_runs = network(*point, *packed)
+    each = replace(outcome_named("count"), empty_grid=None)
+    monkeypatch.setattr(packing, "outcome_named", lambda name: each)
+    by_dyads = network(*point, *packing.pack(design, True, curve))
+    for ours, exact in zip(by_runs, by_dyads, strict=True):
+        assert ours == pytest.approx(exact, abs=5e-3, rel=1e-4)
 
 
 @pytest.mark.parametrize("curve", [None, links.log, links.logit, links.probit, negative_root])

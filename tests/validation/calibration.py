@@ -3,6 +3,7 @@
 import zlib
 from contextlib import nullcontext
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 from validation.faults import FAULTS
@@ -14,6 +15,7 @@ from validation.generator import (
     structure_of,
 )
 
+from dyadflow.fit import problem
 from dyadflow.fit.run import fit_model
 from dyadflow.models.priors import parse_prior
 
@@ -27,6 +29,7 @@ SETTINGS = {
     "continuous": Setting("srm", "continuous", 200),
     "distance": Setting("srm_distance", "count", 50, nodes=10),
     "multiplicative": Setting("ame", "count", 50, nodes=10),
+    "piloted": Setting("ame", "count", 50, nodes=10),  # sampled as a large network is
     "blocks": Setting("srm_blocks", "count", 50, nodes=10),
     "mixed": Setting("srm_mixed", "count", 50, nodes=10),
     "covariates": Setting("srm", "count", 50, covariates=True),
@@ -43,7 +46,8 @@ def run_replicate(case, replicate, sampler, fault=None):
     setting, rng = SETTINGS[case], generator_for(case, replicate)
     design, truth, priors, redraws = draw_network(setting, rng)
     spec = replace(setting.spec, priors=_stated_priors(design, priors))
-    with FAULTS[fault]() if fault else nullcontext():
+    frames = patch.object(problem, "FRAME_FROM", 0) if case == "piloted" else nullcontext()
+    with frames, FAULTS[fault]() if fault else nullcontext():
         fit = fit_model(design, spec, sampler, seed=replicate, cores=1)
     for name, text in fit.priors.items():
         used = parse_prior(name, text)

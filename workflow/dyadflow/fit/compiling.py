@@ -27,6 +27,8 @@ pytensor.config.numba__fastmath = False
 _PACKAGE = Path(__file__).parents[1]
 _DEFINING = (
     "fit/model.py",
+    "fit/node_effects.py",
+    "fit/frames.py",
     "fit/kit.py",
     "fit/likelihood.py",
     "fit/compiling.py",
@@ -63,6 +65,11 @@ def _rewritten(model: pm.Model, kit: PyMCKit) -> tuple[Any, list[str]]:
     reported = model.replace_rvs_by_values(list(kit.reported.values()))
     # Rewritten together, the density and the reported values share one call of the likelihood.
     density, *reported = rewrite_graph([model.logp(), *reported], include=rewrites)
+    if kit.substitutes:
+        *new, jacobian = model.replace_rvs_by_values([*kit.substitutes.values(), kit.log_jacobian])
+        old = [model.rvs_to_values[model[name]] for name in kit.substitutes]
+        density, *reported = graph_replace([density, *reported], dict(zip(old, new, strict=True)))
+        density += jacobian
     outputs = [density, *pt.grad(density, free), *reported]
     used = {x.name: x for x in graph_inputs(outputs) if x.name in kit.arrays}
     data = {used[name]: used[name].type(name) for name in kit.arrays if name in used}

@@ -56,11 +56,15 @@ class PyMCKit:
     def __init__(
         self, priors: dict[str, Prior], link: str, directed: bool, unit: float, information: Floats
     ) -> None:
-        self.directed, self.unit, self.node_information = directed, unit, information
+        self.directed, self.unit = directed, unit
+        self.node_information, self.contrast_information = information
         self._priors, self._link = priors, link
         self.arrays: Values = {}
         self.reported: dict[str, Tensor] = {}
         self.shapes: dict[str, tuple[int, ...]] = {}
+        self.own_parts: dict[str, Tensor] = {}  # of each normal: what its coordinate adds to it
+        self.substitutes: dict[str, Tensor] = {}  # coordinates, as functions of a frame's
+        self.log_jacobian: Tensor = 0.0  # of those functions
         self.coordinates: dict[str, Callable[[Values], Any]] = {}
 
     def data(self, name: str, values: Any) -> Tensor:
@@ -98,14 +102,10 @@ class PyMCKit:
         """
         precision = self.data(f"{name}_information", information) + more
         stretch = pt.sqrt(1 + precision * sd**2)
-        if mean is None:
-            raw = pm.Normal(name, 0.0, stretch)
-            value = raw * sd / stretch
-        else:
-            raw = pm.Normal(name, mean * precision * sd / stretch, stretch)
-            value = raw * sd / stretch + mean / stretch**2
+        raw = pm.Normal(name, 0.0 if mean is None else mean * precision * sd / stretch, stretch)
+        own = self.own_parts[name] = raw * sd / stretch
         self.shapes[name] = information.shape
-        return self.report(name, value)
+        return self.report(name, own if mean is None else own + mean / stretch**2)
 
     def about_level(self, name: str, sd: Tensor, information: Floats) -> Tensor:
         """Normal(0, sd), for effects whose common part the data cannot tell from the intercept.

@@ -6,8 +6,10 @@ import numpy as np
 import pymc as pm
 import pytensor.tensor as pt
 
+from dyadflow.fit.frames import Frame, add_frame
 from dyadflow.fit.kit import PyMCKit
 from dyadflow.fit.likelihood import NetworkLikelihood
+from dyadflow.fit.node_effects import SAMPLED, add_node_effects, part_of
 from dyadflow.fit.summary import Summary
 from dyadflow.models.catalogue import OUTCOMES
 from dyadflow.models.design import Floats
@@ -15,7 +17,7 @@ from dyadflow.models.kernels.network import NETWORK, network
 from dyadflow.models.packing import Packed
 from dyadflow.models.priors import Prior
 from dyadflow.models.spec import ROLES, ModelSpec
-from dyadflow.models.structures.structure import Factors, Tensor, Values, structure_named
+from dyadflow.models.structures.structure import Factors, Tensor, structure_named
 
 
 @dataclass(frozen=True)
@@ -23,8 +25,10 @@ class Guess:
     """Rough values that choose the coordinates. They do not change the posterior."""
 
     level: float
-    sigma: float
-    rho: float
+    counts: Floats  # the information in the counts alone, which a structure goes by
+    information: Floats  # see `node_effects`
+    anchors: Floats
+    frame: Frame | None  # None compiles the model without one
 
 
 def build_model(
@@ -32,8 +36,7 @@ def build_model(
 ) -> tuple[pm.Model, PyMCKit]:
     design, unit = summary.design, summary.location[1]
     entry = OUTCOMES[design.outcome]
-    information = summary.information(guess.sigma, guess.rho)
-    kit = PyMCKit(priors, entry.link, design.directed, unit, information[0])
+    kit = PyMCKit(priors, entry.link, design.directed, unit, guess.counts)
     with pm.Model(check_bounds=False) as model:
         sender, receiver, coefficients = _fixed_effects(kit, summary, priors, guess)
         none = kit.data("no_factors", np.empty((design.n_nodes, 0)))
@@ -42,9 +45,12 @@ def build_model(
             factors = structure_named(spec.structure).build(kit, spec.size)
         constant = kit.report("structure_constant", pt.as_tensor(factors.constant, dtype="float64"))
         if spec.node_effects:
-            sender, receiver = _add_node_effects(
-                kit, sender, receiver, factors.margins, information
+            sender, receiver = add_node_effects(
+                kit, (sender, receiver), factors.margins, guess.information, guess.anchors
             )
+        if guess.frame and factors.turning:
+            points = {name: model[name] for name in factors.turning}
+            add_frame(kit, points, part_of(kit.reported, "own"), guess.frame)
 
         sigma = rho = kit.data("zero", 0.0)
         if spec.dyad_effects != "none":
@@ -70,20 +76,9 @@ def build_model(
         total += kit.data("log_constant", summary.log_constant)
         pm.Potential("dyads", kit.report("log_likelihood_total", total))
     if "block" in kit.reported:
-        own = [model[name] for name in ("block", "node_mean", "node_contrast") if name in model]
+        own = [model[name] for name in ("block", *SAMPLED) if name in model]
         kit.report("node_log_prior", sum(model.logp(own, sum=False)))
     return model, kit
-
-
-def coordinates_of(values: Values) -> Values:
-    """Reported values, with the node variables that are sampled in their place."""
-    if "sender_effect" not in values:
-        return values
-    sender = values["sender_total"] - values["structure_constant"]
-    return values | {
-        "node_mean": (sender + values["receiver_total"]) / 2,
-        "node_contrast": (sender - values["receiver_total"]) / 2,
-    }
 
 
 def _fixed_effects(
@@ -114,42 +109,3 @@ def _fixed_effects(
     half = kit.report("baseline", kit.level - shift) / 2
     receiver = terms["receiver" if design.directed else "sender"]
     return terms["sender"] + half, receiver + half, coefficients["dyad"]
-
-
-def _add_node_effects(
-    kit: PyMCKit,
-    sender: Tensor,
-    receiver: Tensor,
-    margins: tuple[Tensor, Tensor],
-    information: tuple[Floats, Floats],
-) -> tuple[Tensor, Tensor]:
-    """Adds bivariate normal (a, b), sampled as their mean and then half their difference.
-
-    Those two are what the data determine separately. Both are sampled with the intercept, the
-    covariates and the structure's margins included, which removes the ridges along them.
-    """
-    origin = kit.level_origin / 2 - (margins[0] + margins[1]) / 2
-    tilt = (margins[0] - margins[1]) / 2
-    expected = (sender + receiver) / 2 - origin
-    if not kit.directed:
-        total = kit.normal("node_mean", kit.scale("node_sd"), information[0], expected) + origin
-        kit.report("node_mean", total)
-        kit.report("receiver_effect", kit.report("sender_effect", total - sender))
-        return total, total
-    a_sd, b_sd = kit.scale("sender_sd"), kit.scale("receiver_sd")
-    r = kit.correlation("generalized_reciprocity")
-    variance = (a_sd**2 + b_sd**2 + 2 * r * a_sd * b_sd) / 4
-    slope = (a_sd**2 - b_sd**2) / (4 * variance)
-    rest = a_sd * b_sd * pt.sqrt((1 - r**2) / variance) / 2
-    # The data speak of the mean also through the difference, as far as the prior ties the two.
-    known = kit.data("contrast_information", information[1])
-    borrowed = slope**2 * known / (1 + known * rest**2)
-    mean = kit.normal("node_mean", pt.sqrt(variance), information[0], expected, borrowed)
-    given_mean = (sender - receiver) / 2 + tilt + slope * (mean - expected)
-    contrast = kit.normal("node_contrast", rest, information[1], given_mean)
-    mean = kit.report("node_mean", mean + origin)
-    contrast = kit.report("node_contrast", contrast - tilt)
-    totals = mean + contrast, mean - contrast
-    kit.report("sender_effect", totals[0] - sender)
-    kit.report("receiver_effect", totals[1] - receiver)
-    return totals

@@ -2,18 +2,22 @@
 
 import numpy as np
 
-from dyadflow.fit.model import Guess, build_model, coordinates_of
+from dyadflow.fit.frames import Frame
+from dyadflow.fit.model import Guess, build_model
+from dyadflow.fit.node_effects import coordinates_of, part_of
 from dyadflow.fit.prior_choice import choose_priors
 from dyadflow.fit.schedule import Schedule
 from dyadflow.fit.starts import Start, best_starts, climb
 from dyadflow.fit.summary import Summary
 from dyadflow.fit.target import Target
 from dyadflow.models.blocks_given_rest import BlocksGivenRest
-from dyadflow.models.design import Design
+from dyadflow.models.design import Design, Floats
 from dyadflow.models.fitted import Fit
 from dyadflow.models.packing import pack
 from dyadflow.models.spec import ModelSpec
 from dyadflow.models.structures.structure import Values, structure_named
+
+FRAME_FROM = 3_000  # dyads
 
 
 class Problem:
@@ -24,21 +28,38 @@ class Problem:
         curve = self.structure.curve(self.summary.outcome) if self.structure else None
         self.packed = pack(design, self.structure is not None, curve)
         centre, unit = self.summary.location
-        self.set_coordinates(Guess(centre, unit, 0.0))
+        self.set_coordinates(centre, unit, 0.0, np.zeros((2, design.n_nodes)))
         self.blocks = (
             BlocksGivenRest(self.packed, design.directed) if self.target.labels.size else None
         )
 
-    def set_coordinates(self, guess: Guess) -> None:
+    def target_for(self, guess: Guess) -> Target:
         design, spec = self.summary.design, self.spec
         families = tuple(prior.family for name, prior in self.priors.items() if ":" not in name)
         form = design.outcome, design.directed, spec.dyad_effects, spec.structure, families
-        self.target = Target(
-            *build_model(self.summary, spec, self.priors, self.packed, guess), form
-        )
+        return Target(*build_model(self.summary, spec, self.priors, self.packed, guess), form)
+
+    def set_coordinates(self, level: float, sigma: float, rho: float, anchors: Floats) -> None:
+        information = np.array(self.summary.information(sigma, rho))
+        frame = Frame() if self.summary.design.n_possible > FRAME_FROM else None
+        self.guess = Guess(level, information, information, anchors, frame)
+        self.target = self.target_for(self.guess)
 
     def settle_on(self, values: Values) -> None:
-        self.set_coordinates(Guess(*(float(values[name]) for name in ("level", "sigma", "rho"))))
+        values = self.target.values(self.target.locate(coordinates_of(values)))
+        level, sigma, rho = (float(values[name]) for name in ("level", "sigma", "rho"))
+        self.set_coordinates(level, sigma, rho, np.array(part_of(values, "anchor")))
+
+    def comparable(self, target: Target, point: Floats) -> Values:
+        """A chain's values, with the log posterior in the coordinates that all chains share."""
+        values = target.values(point)
+        if target is not self.target:
+            for k, sd in enumerate(part_of(values, "sd")):
+                own, shared = target.node_information(k), self.guess.information[k]
+                values["log_posterior"] += (
+                    np.log((1 + own * sd**2) / (1 + shared * sd**2)).sum() / 2
+                )
+        return values
 
     def search(self, schedule: Schedule, seed: np.random.SeedSequence, cores: int) -> list[Start]:
         """A first climb learns the scales, which set the coordinates for the others."""

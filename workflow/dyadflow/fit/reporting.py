@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from dyadflow.fit.node_effects import FOR_SAMPLING
 from dyadflow.models.design import Design, Floats, Ints
 from dyadflow.models.fitted import Draws
 from dyadflow.models.kernels.predictor import structure_of
@@ -30,7 +31,7 @@ class Reporter:
         self._watched_columns, self._columns = columns(self._watched), columns(self._pairs)
 
     def __call__(self, values: Values) -> Values:
-        values = {name: values[name] for name in values if name not in _FOR_SAMPLING}
+        values = {name: values[name] for name in values if name not in FOR_SAMPLING}
         for role in ROLES:
             for column, name in enumerate(getattr(self._design, f"{role}_names")):
                 values[f"{role}:{name}"] = values[f"{role}_coefficients"][column]
@@ -51,9 +52,6 @@ class Reporter:
 
     def _structure(self, values: Values, pairs: Ints, count: int) -> Floats:
         return structure_of(values["left"], values["right"], pairs, self._curve)[:, :count]
-
-
-_FOR_SAMPLING = ("node_mean", "node_contrast", "node_log_prior")  # see `model.coordinates_of`
 
 
 def aligned_draws(draws: Draws, spec: ModelSpec) -> Draws:

@@ -38,7 +38,9 @@ def fit_model(
         progress("compiling")
         problem = Problem(design, spec)
         problem.target(np.zeros(problem.target.size))
-        schedule = schedule_for(sampler, spec, design, resumed=like is not None)
+        schedule = schedule_for(
+            sampler, spec, design, like is not None, bool(problem.target.turning)
+        )
         search_seed, watch_seed, *chain_seeds = np.random.SeedSequence(seed).spawn(
             2 + schedule.chains
         )
@@ -52,7 +54,7 @@ def fit_model(
         report = Reporter(design, spec, curve, np.random.default_rng(watch_seed))
         for attempt, how in ((schedule, ""), (schedule.with_short_steps(), " with shorter steps")):
             chains = [
-                Chain(problem.target, problem.blocks, report, start, attempt, s)
+                Chain(problem, report, start, attempt, s)
                 for start, s in zip(starts, chain_seeds, strict=True)
             ]
             progress(f"warming up {schedule.chains} chains{how}")

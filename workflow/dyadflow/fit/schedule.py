@@ -16,6 +16,7 @@ class Schedule:
 
     chains: int
     searches: int  # short climbs for a structure, from different starts
+    pilots: int  # short runs that learn a frame, where the model has one
     tune: int
     acceptance: float  # that the step size is tuned to
     first: int  # draws before convergence is first judged
@@ -29,15 +30,18 @@ class Schedule:
         return replace(self, tune=2 * self.tune, acceptance=0.95)
 
 
-def schedule_for(sampler: Sampler, spec: ModelSpec, design: Design, resumed: bool) -> Schedule:
+def schedule_for(
+    sampler: Sampler, spec: ModelSpec, design: Design, resumed: bool, framed: bool
+) -> Schedule:
     large = design.n_possible > LARGE
     chains = sampler.chains or (2 if large or resumed else 4)
-    budget = sampler.draws or (4000 if large else 8000 if design.n_possible > SMALL else 16_000)
+    budget = sampler.draws or (8000 if design.n_possible > SMALL else 16_000)
     first = (2 if large or resumed else 5) * sampler.target_ess // chains
     return Schedule(
         chains=chains,
         searches=8,
-        tune=sampler.tune or (200 if spec.structure and not resumed else 150),
+        pilots=0 if not framed else 4 if large else 1,
+        tune=sampler.tune or (100 if framed else 200 if spec.structure and not resumed else 150),
         acceptance=0.7 if spec.structure else 0.75,
         first=min(budget, max(first, 50)),
         patience=min(budget // 4, 2000),

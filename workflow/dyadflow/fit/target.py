@@ -1,6 +1,7 @@
 """A PyMC model as a compiled log density of one flat vector."""
 
 import math
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pymc as pm
 
 from dyadflow.fit.compiling import compiled
 from dyadflow.fit.kit import PyMCKit
+from dyadflow.fit.node_effects import SAMPLED
 from dyadflow.models.design import Floats
 from dyadflow.models.structures.structure import Values
 
@@ -23,12 +25,17 @@ class Target:
         self._point = np.zeros(self.size)
         pieces = zip(kit.shapes.items(), np.split(self._point, ends[:-1]), strict=True)
         self._views = {name: piece.reshape(shape) for (name, shape), piece in pieces}
+        places = zip(kit.shapes.items(), np.split(np.arange(self.size), ends[:-1]), strict=True)
+        self.places = {name: piece.reshape(shape) for (name, shape), piece in places}
+        self.turning = tuple(kit.substitutes)  # the variables that a frame holds still
         self.labels = np.zeros(self.n_nodes if "block" in kit.reported else 0, np.int64)
         sizes = [view.size for view in self._views.values()]
         by_node = [shape[:1] == kit.node_information.shape for shape in kit.shapes.values()]
         spreads = set(kit.coordinates) - {"dyad_sd", "reciprocity"}
         self.is_spread = np.repeat([n in spreads and not x for n, x in kit.shapes.items()], sizes)
         self.is_by_node = np.repeat(by_node, sizes)
+        columns = [x.reshape(self.n_nodes, -1) for x in compress(self.places.values(), by_node)]
+        self.nodes = np.hstack([np.empty((self.n_nodes, 0), np.int64), *columns])
         self.is_drifting = self.is_by_node & np.repeat(
             [len(x) > 1 for x in kit.shapes.values()], sizes
         )
@@ -38,20 +45,22 @@ class Target:
             *(kit.arrays[name] for name in data_names),
         )
         self._first_report = 1 + len(self._views)
+        self._last: tuple[bytes, Any] = b"", None
 
     def __call__(self, point: Floats) -> tuple[float, Floats]:
-        self._point[:] = point
-        out = self._function(*self._arguments)
+        out = self._outputs(point)
         value = float(out[0])
         gradient = np.concatenate(out[1 : self._first_report], axis=None)
         return (value if math.isfinite(value) else -math.inf), gradient
 
     def values(self, point: Floats) -> Values:
         """All that the model reports at this point."""
-        self._point[:] = point
-        out = self._function(*self._arguments)
+        out = self._outputs(point)
         reported = zip(self._kit.reported, out[self._first_report :], strict=True)
-        return {"log_posterior": out[0]} | {name: value.copy() for name, value in reported}
+        return {name: value.copy() for name, value in (("log_posterior", out[0]), *reported)}
+
+    def node_information(self, k: int) -> Floats:
+        return self._kit.arrays[f"{SAMPLED[k]}_information"]
 
     def by_block(self, point: Floats) -> list[Values]:
         """For each block, the values at this point if every node were in it."""
@@ -75,3 +84,11 @@ class Target:
                 view += 1
                 view[...] = (values[name] - at_zero) / (self.values(self._point)[name] - at_zero)
         return self._point.copy()
+
+    def _outputs(self, point: Floats) -> Any:
+        """A path's last point is asked for again: to be reported, and to start the next path."""
+        self._point[:] = point
+        state = self._point.tobytes() + self.labels.tobytes()
+        if state != self._last[0]:
+            self._last = state, self._function(*self._arguments)
+        return self._last[1]

@@ -3,6 +3,7 @@
 Threads would share the interpreter's lock, and a fork inherits the compiled model for free.
 """
 
+import gc
 import multiprocessing
 import traceback
 from collections.abc import Callable, Sequence
@@ -55,6 +56,7 @@ class Workers:
         return [replies[pipe] for pipe in self._pipes]
 
     def _serve(self, task: Task, pipe: Connection) -> None:
+        gc.freeze()  # a collection would visit, and so copy, all of the parent's objects
         for inherited in self._pipes:  # so that the parent's death closes every pipe
             inherited.close()
 

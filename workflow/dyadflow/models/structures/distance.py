@@ -31,7 +31,8 @@ def build(kit: Kit, size: int) -> Factors:
     square = (position**2).sum(axis=1, keepdims=True) + 0.5 * (SMOOTHING * scale) ** 2
     one = kit.math.ones_like(square)
     left = kit.math.concatenate([position, square, one], axis=1)
-    return Factors(left, kit.math.concatenate([-2 * position, one, square], axis=1))
+    right = kit.math.concatenate([-2 * position, one, square], axis=1)
+    return Factors(left, right, turning=("position",))
 
 
 def start(sketch: Sketch, size: int, attempt: int, rng: np.random.Generator) -> Values:

@@ -16,11 +16,14 @@ from dyadflow.models.structures.structure import Factors, Kit, Structure, Values
 
 def build(kit: Kit, size: int) -> Factors:
     sd = kit.math.sqrt(kit.scale("factor_scale"))
-    information = np.outer(kit.node_information, np.full(size, 0.25 * kit.unit))
+    information, contrast = (
+        np.outer(known, np.full(size, 0.25 * kit.unit))
+        for known in (kit.node_information, kit.contrast_information)
+    )
     if kit.directed:
         # Under reciprocity the data fix u − v far better than u + v. Both have the prior of u.
         common = kit.normal("factor_sum", sd, information) * math.sqrt(0.5)
-        apart = kit.normal("factor_difference", sd, information) * math.sqrt(0.5)
+        apart = kit.normal("factor_difference", sd, contrast) * math.sqrt(0.5)
         left = kit.report("sender_factor", common + apart)
         right = common - apart
     else:
@@ -29,7 +32,8 @@ def build(kit: Kit, size: int) -> Factors:
     share = kit.data("node_share", (kit.node_information + 1) / (kit.node_information + 1).sum())
     means = ((share[:, None] * factor).sum(axis=0) for factor in (left, right))
     margins = margins_of(left, right, *means)
-    return Factors(left, kit.report("receiver_factor", right), margins=margins)
+    turning = ("factor_sum", "factor_difference") if kit.directed else ()
+    return Factors(left, kit.report("receiver_factor", right), margins=margins, turning=turning)
 
 
 def start(sketch: Sketch, size: int, attempt: int, rng: np.random.Generator) -> Values:

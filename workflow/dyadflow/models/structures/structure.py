@@ -24,6 +24,7 @@ class Kit(Protocol):
     unit: float  # of η: the SD of a continuous outcome, and otherwise 1
     level: Tensor  # the intercept, with covariates at their means
     node_information: Floats  # roughly, the precision that the data give a node's mean η
+    contrast_information: Floats  # the same for half of its η out less its η in
 
     def data(self, name: str, values: Any) -> Tensor: ...
     def scale(self, name: str) -> Tensor: ...
@@ -41,13 +42,15 @@ class Factors(NamedTuple):
 
     `margins` are a term for each sender and one for each receiver, whose sums come close to the
     structure. The data cannot tell that part from the node effects, so it is sampled with them.
-    They affect only the speed.
+    `turning` names the variables (node, dimension) that one rotation of them all leaves as likely.
+    Both affect only the speed.
     """
 
     left: Tensor
     right: Tensor
     constant: Tensor = 0.0
     margins: tuple[Tensor, Tensor] = (0.0, 0.0)
+    turning: tuple[str, ...] = ()
 
 
 def margins_of(

@@ -1,0 +1,73 @@
+"""Bivariate normal sender and receiver effects, in coordinates that sample well."""
+
+import pytensor.tensor as pt
+
+from dyadflow.fit.kit import PyMCKit
+from dyadflow.models.design import Floats
+from dyadflow.models.structures.structure import Tensor, Values
+
+SAMPLED = "node_mean", "node_contrast"  # an undirected network has the first alone
+FOR_SAMPLING = (  # reported, and not kept in a fit
+    *(f"{name}{part}" for name in SAMPLED for part in ("", "_anchor", "_sd", "_own")),
+    "node_log_prior",
+)
+
+
+def add_node_effects(
+    kit: PyMCKit,
+    terms: tuple[Tensor, Tensor],
+    margins: tuple[Tensor, Tensor],
+    information: Floats,
+    anchors: Floats,
+) -> tuple[Tensor, Tensor]:
+    """Adds (a, b) to the nodes' terms, sampled as their mean and then half their difference.
+
+    Those two are what the data determine separately. Both are sampled with the intercept, the
+    covariates and the structure's margins included, which removes the ridges along them. They are
+    counted from `anchors`, which should be where the data put them.
+    """
+    sender, receiver = terms
+
+    def sampled(k: int, sd: Tensor, expected: Tensor, offset: Tensor, more: Tensor = 0) -> Tensor:
+        name, anchor = SAMPLED[k], kit.data(f"{SAMPLED[k]}_guess", anchors[k])
+        sd = kit.report(f"{name}_sd", sd)
+        value = kit.normal(name, sd, information[k], expected + offset - anchor, more)
+        kit.report(f"{name}_own", kit.own_parts[name])
+        return kit.report(name, kit.report(f"{name}_anchor", value + anchor) - offset)
+
+    expected, offset = (sender + receiver) / 2, (margins[0] + margins[1] - kit.level_origin) / 2
+    if not kit.directed:
+        total = sampled(0, kit.scale("node_sd"), expected, offset)
+        kit.report("receiver_effect", kit.report("sender_effect", total - sender))
+        return total, total
+    a_sd, b_sd = kit.scale("sender_sd"), kit.scale("receiver_sd")
+    r = kit.correlation("generalized_reciprocity")
+    variance = (a_sd**2 + b_sd**2 + 2 * r * a_sd * b_sd) / 4
+    slope = (a_sd**2 - b_sd**2) / (4 * variance)
+    rest = a_sd * b_sd * pt.sqrt((1 - r**2) / variance) / 2
+    # The data speak of the mean also through the difference, as far as the prior ties the two.
+    known = kit.data("contrast_information", information[1])
+    borrowed = slope**2 * known / (1 + known * rest**2)
+    mean = sampled(0, pt.sqrt(variance), expected, offset, borrowed)
+    given_mean = (sender - receiver) / 2 + slope * (mean - expected)
+    contrast = sampled(1, rest, given_mean, (margins[0] - margins[1]) / 2)
+    totals = mean + contrast, mean - contrast
+    kit.report("sender_effect", totals[0] - sender)
+    kit.report("receiver_effect", totals[1] - receiver)
+    return totals
+
+
+def coordinates_of(values: Values) -> Values:
+    """Reported values, with the node variables that are sampled in their place."""
+    if "sender_effect" not in values:
+        return values
+    sender = values["sender_total"] - values["structure_constant"]
+    return values | {
+        "node_mean": (sender + values["receiver_total"]) / 2,
+        "node_contrast": (sender - values["receiver_total"]) / 2,
+    }
+
+
+def part_of(values: Values, part: str) -> list[Floats]:
+    """The `anchor`, `sd` or `own` part of each node variable that the model has."""
+    return [values[f"{name}_{part}"] for name in SAMPLED if f"{name}_{part}" in values]
