@@ -41,8 +41,8 @@ RACES = {
     "lazega_ame": Race("lazega", "ame", 5, seeds=3, draws=1000),
     "dept3": Race("dept3", "srm", 20, seeds=3, tune=300),
     "enron": Race("enron", "srm", None, tune=200),
-    "dept3_ame": Race("dept3", "ame", 10, tune=300),
-    "dept3_distance": Race("dept3", "latent_distance", 10, tune=300),
+    "dept3_ame": Race("dept3", "ame", 10, seeds=3, tune=300),
+    "dept3_distance": Race("dept3", "latent_distance", 10, seeds=3, tune=300),
     "dept1": Race("dept1", "srm", 200, tune=100, cap=120),
 }
 

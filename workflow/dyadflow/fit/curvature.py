@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import eigh_tridiagonal
 
 from dyadflow.fit.target import Target
-from dyadflow.models.design import Floats, Ints
+from dyadflow.models.design import Bools, Floats, Ints
 
 PROBES = 12
 BLOCK_PROBES = 4, 4, 8, 12  # in each round
@@ -66,12 +66,12 @@ class Curvature:
         vectors, lengths, _ = np.linalg.svd(self.blocks)
         self._set_blocks(vectors * lengths[:, None])
 
-    def extreme_directions(self, among: Floats, steps: int) -> tuple[Floats, Floats]:
+    def extreme_directions(self, among: Bools, steps: int) -> tuple[Floats, Floats]:
         """(axes, curvatures) by Lanczos, from a start that leans on the globals, as ridges do."""
         leaning = among * np.where(self._target.is_by_node, 0.1, 1)
         vector = self._rng.standard_normal(len(among)) * leaning
         basis, centre, side = (vector / np.linalg.norm(vector))[None], [], []
-        for _ in range(min(steps, among.sum())):
+        for _ in range(min(steps, int(among.sum()))):
             vector = among * np.mean([self._bend(basis[-1], 0.1) for _ in self._places], axis=0)
             centre.append(vector @ basis[-1])
             for _ in range(2):  # once is not enough to keep the basis orthogonal

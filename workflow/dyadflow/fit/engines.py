@@ -23,7 +23,7 @@ from dyadflow.models.blocks_given_rest import BlocksGivenRest
 from dyadflow.models.design import Floats
 from dyadflow.models.structures.structure import Values
 
-PATH_SHARE = 0.8
+PATH_SHARE = 0.8  # of the length of a typical NUTS tree
 
 type Take = Callable[[Floats], bool]  # is given each draw, and says whether to go on
 

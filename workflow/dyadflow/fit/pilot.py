@@ -12,10 +12,10 @@ import numpy as np
 from scipy.linalg import rq
 
 from dyadflow.fit.curvature import Curvature
+from dyadflow.fit.engines import Tuning, with_nutpie
 from dyadflow.fit.frames import Frame
 from dyadflow.fit.model import Guess
 from dyadflow.fit.node_effects import SAMPLED, coordinates_of, part_of
-from dyadflow.fit.engines import Tuning, with_nutpie
 from dyadflow.fit.problem import Problem
 from dyadflow.fit.target import Target
 from dyadflow.fit.whitening import Whitened
@@ -69,9 +69,9 @@ def reframed(
     plain, target = problem.target_for(guess), problem.target_for(replace(guess, frame=frame))
     points = np.array([plain.locate(state) for state in states])
     for point in points:
-        moves = part_of(plain.values(point), "own")
-        for name, lean in frame.lean.items():
-            point[target.places[name]] -= np.einsum("ki,kij->ij", moves, lean)
+        moves = np.array(part_of(plain.values(point), "own"))
+        for name, rates in frame.lean.items():
+            point[target.places[name]] -= np.einsum("ki,kij->ij", moves, rates)
     return target, points
 
 

@@ -17,7 +17,7 @@ from dyadflow.models.packing import pack
 from dyadflow.models.spec import ModelSpec
 from dyadflow.models.structures.structure import Values, structure_named
 
-FRAME_FROM = 3_000  # dyads
+FRAME_FROM = 3_000  # dyads; with fewer, a pilot run costs more than it saves
 
 
 class Problem:
@@ -56,9 +56,8 @@ class Problem:
         if target is not self.target:
             for k, sd in enumerate(part_of(values, "sd")):
                 own, shared = target.node_information(k), self.guess.information[k]
-                values["log_posterior"] += (
-                    np.log((1 + own * sd**2) / (1 + shared * sd**2)).sum() / 2
-                )
+                stretches = np.log1p(own * sd**2) - np.log1p(shared * sd**2)
+                values["log_posterior"] += stretches.sum() / 2
         return values
 
     def search(self, schedule: Schedule, seed: np.random.SeedSequence, cores: int) -> list[Start]:

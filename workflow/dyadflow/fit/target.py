@@ -23,10 +23,12 @@ class Target:
         ends = np.cumsum([math.prod(shape) for shape in kit.shapes.values()])
         self.size = int(ends[-1])
         self._point = np.zeros(self.size)
-        pieces = zip(kit.shapes.items(), np.split(self._point, ends[:-1]), strict=True)
-        self._views = {name: piece.reshape(shape) for (name, shape), piece in pieces}
-        places = zip(kit.shapes.items(), np.split(np.arange(self.size), ends[:-1]), strict=True)
-        self.places = {name: piece.reshape(shape) for (name, shape), piece in places}
+
+        def by_variable(flat: Any) -> Values:
+            pieces = zip(kit.shapes.items(), np.split(flat, ends[:-1]), strict=True)
+            return {name: piece.reshape(shape) for (name, shape), piece in pieces}
+
+        self._views, self.places = by_variable(self._point), by_variable(np.arange(self.size))
         self.turning = tuple(kit.substitutes)  # the variables that a frame holds still
         self.labels = np.zeros(self.n_nodes if "block" in kit.reported else 0, np.int64)
         sizes = [view.size for view in self._views.values()]

@@ -11,7 +11,7 @@ import numpy as np
 
 from dyadflow.fit.curvature import Curvature, scaled
 from dyadflow.fit.target import Target
-from dyadflow.models.design import Floats
+from dyadflow.models.design import Bools, Floats
 
 CUTOFF = 1.5  # directions whose curvature is within this factor of the diagonal's are left to it
 PLACES = 4  # the draws at which curvature is averaged
@@ -38,7 +38,7 @@ class Whitened:
     """Call it for the target's (log density, gradient) at white coordinates."""
 
     def __init__(
-        self, target: Target, centre: Floats, scales: Curvature, among: Floats, flattest: float
+        self, target: Target, centre: Floats, scales: Curvature, among: Bools, flattest: float
     ) -> None:
         self.target, self._centre = target, centre
         self._forth = scales.sd, scales.nodes, scales.blocks
@@ -70,7 +70,7 @@ class Whitened:
         return cls(target, points.mean(axis=0), scales, np.full(target.size, True), flattest=0.003)
 
     def near_centre(self, rng: np.random.Generator) -> Floats:
-        """A summit is no typical draw, and chains should differ. Backs off where that goes too far."""
+        """A summit is no typical draw, and chains should differ; but not by too steep a fall."""
         white = rng.standard_normal(self.target.size)
         lowest = self.target(self._centre)[0] - self.target.size - 10
         while not self(white)[0] > lowest:

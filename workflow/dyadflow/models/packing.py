@@ -115,7 +115,7 @@ def pack(design: Design, structured: bool, curve: Any = None) -> Packed:
 
 
 def _in_runs(dyads: Dyads) -> tuple[Dyads, Dyads]:
-    """The dyads that fill a good part of a run (see `kernels.predictor`), with fillers; the rest."""
+    """Those that fill a good part of a run (see `kernels.predictor`), with fillers; the rest."""
     first, second = dyads.pairs.T
     width = second.max(initial=0) // LANES + 1
     keys = first.astype(np.int64) * width + second // LANES

@@ -108,7 +108,7 @@ def extent(eta: Floats, start: int) -> tuple[float, float]:
 def _prepare(
     eta: Floats, y: Floats, trials: Floats, scales: Any, links: Ints, span: Any, mesh: bool
 ) -> Any:
-    """(what `_tile_terms` reads, whether it may): integrates the first rows, and makes the table."""
+    """Integrates the first rows and makes the table: (what `_tile_terms` reads, success)."""
     sigma, rho = scales
     out, table = np.empty((5, y.shape[1])), (np.empty((0, 0, 0), np.float32), 0, 1.0)
     call_dyad_terms(links[TERMS], (eta, y, trials, sigma, rho, np.empty((0, 0)), out))

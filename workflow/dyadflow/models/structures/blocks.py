@@ -20,9 +20,11 @@ def block_matrix(kit: Kit, size: int) -> Tensor:
     return kit.report("block_matrix", kit.math.where(kit.data("upper", used), entries, entries.T))
 
 
-def rate_margins(kit: Kit, *factors: Tensor) -> tuple[Tensor, Tensor]:
+def rate_margins(kit: Kit, left: Tensor, right: Tensor, means: Tensor) -> tuple[Tensor, Tensor]:
     """Margins on the outcome's scale. Those of η would follow blocks that hardly ever interact."""
-    return margins_of(*factors, curve=lambda rate: kit.rough_link(rate) - kit.level)
+    return margins_of(
+        left, right, means[0], means[1], lambda rate: kit.rough_link(rate) - kit.level
+    )
 
 
 def build(kit: Kit, size: int) -> Factors:
@@ -32,7 +34,7 @@ def build(kit: Kit, size: int) -> Factors:
     # The weights stand for the average partner, so a node's margins depend on its label alone.
     rates = kit.inverse_link(kit.level + matrix)
     means = (weights[:, None] * rates).sum(axis=0), weights
-    return Factors(left, right, margins=rate_margins(kit, rates[labels], right, *means))
+    return Factors(left, right, margins=rate_margins(kit, rates[labels], right, means))
 
 
 def start(sketch: Sketch, size: int, attempt: int, rng: np.random.Generator) -> Values:

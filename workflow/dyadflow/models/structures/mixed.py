@@ -18,7 +18,7 @@ def build(kit: Kit, size: int) -> Factors:
     rates = kit.inverse_link(kit.level + blocks.block_matrix(kit, size))
     left = (shares[:, :, None] * rates).sum(axis=1)
     means = left.mean(axis=0), shares.mean(axis=0)
-    return Factors(left, shares, -kit.level, blocks.rate_margins(kit, left, shares, *means))
+    return Factors(left, shares, -kit.level, blocks.rate_margins(kit, left, shares, means))
 
 
 def start(sketch: Sketch, size: int, attempt: int, rng: np.random.Generator) -> Values:
