@@ -22,7 +22,7 @@ from dyadflow.fit.whitening import Whitened
 from dyadflow.models.design import Floats
 from dyadflow.models.structures.structure import Values
 
-TUNING = Tuning(iterations=50, acceptance=0.7, depth=5, most_draws=100)
+TUNING = Tuning(iterations=50, acceptance=0.7, depth=5, most_draws=50)
 STATES = 8  # the draws that a frame is learned from
 
 

@@ -40,12 +40,12 @@ def schedule_for(
     return Schedule(
         chains=chains,
         searches=8,
-        pilots=0 if not framed else 4 if large else 1,
+        pilots=0 if not framed else 5 if large else 1,
         tune=sampler.tune or (100 if framed else 200 if spec.structure and not resumed else 150),
         acceptance=0.7 if spec.structure else 0.75,
         first=min(budget, max(first, 50)),
         patience=min(budget // 4, 2000),
         budget=budget,
-        most_kept=max(3200, 8 * sampler.target_ess) // chains,
+        most_kept=max(3200 if large else 6400, 8 * sampler.target_ess) // chains,
         target_ess=sampler.target_ess,
     )
