@@ -109,11 +109,13 @@ def _distance(runs, ours):
 def _row(name, tool, runs, cold, ours):
     warm = [run["wall"] for run in runs if not run["compiled"]]
     statuses = {run["status"] or ("ok" if _converged(run) else "not converged") for run in runs}
+    rates = [_rate([run]) for run in runs]
     return {
         "case": name,
         "tool": tool,
         "seeds": len(runs),
-        "ESS/s": f"{_rate(runs):.3g}" if _rate(runs) else "no draws",
+        "ESS/s": f"{_rate(runs):,.{1 if _rate(runs) > 1 else 2}f}" if _rate(runs) else "no draws",
+        "range": f"{min(rates):,.1f} to {max(rates):,.1f}" if len(runs) > 1 else "",
         "ESS": f"{median(run['ess'] for run in runs):.0f}",
         "sampling (s)": f"{median(run['seconds'] for run in runs):.1f}",
         "status": ", ".join(sorted(statuses)),
