@@ -77,14 +77,23 @@ def run_estimates(name, records, options):
 
 
 def run_gradients(name, records, options):
-    """The likelihood and its gradient at the true parameters: the quickest of five batches."""
+    """The likelihood and its gradient at the true parameters: the quickest of ten batches.
+
+    The sizes take turns, in batches of about one length, so that both meet the same machine.
+    """
+    if not options.again and all(map(records.get, NODES)):
+        return
+    timers, events, times = {}, {}, {n: [] for n in NODES}
     for n in NODES:
-        if options.again or not records.get(n):
-            design, sender, receiver = sparse_network(n)
-            none = np.empty((n, 0))
-            arguments = sender, receiver, np.empty(0), none, none, SIGMA, RHO, *pack(design, False)
-            times = timeit.repeat(lambda given=arguments: network(*given), number=40, repeat=5)
-            records.put(n, {"milliseconds": 25 * min(times), "events": design.listed.y.sum()})
+        design, sender, receiver = sparse_network(n)
+        none, events[n] = np.empty((n, 0)), design.listed.y.sum()
+        arguments = sender, receiver, np.empty(0), none, none, SIGMA, RHO, *pack(design, False)
+        timers[n] = timeit.Timer(lambda given=arguments: network(*given))
+    for n in NODES * 10:
+        calls = 100_000 // n
+        times[n].append(timers[n].timeit(calls) / calls)
+    for n in NODES:
+        records.put(n, {"milliseconds": 1000 * min(times[n]), "events": events[n]})
 
 
 def run_scaling(name, records, options):
