@@ -60,12 +60,11 @@ def reframed(
     problem: Problem, states: list[Values], rng: np.random.Generator
 ) -> tuple[Target, Floats]:
     """A target in a frame that suits these states, and their points in it."""
-    guess, frame = problem.guess, _upright(problem.target, states)
-    if problem.spec.node_effects:
-        information, lean = _stand_ins(problem, guess, states, rng)
-        anchors = np.mean([part_of(state, "anchor") for state in states], axis=0)
-        guess = replace(guess, information=information, anchors=anchors)
-        frame = replace(frame, lean=lean)
+    frame = _upright(problem.target, states)
+    information, lean = _stand_ins(problem, problem.guess, states, rng)
+    anchors = np.mean([part_of(state, "anchor") for state in states], axis=0)
+    guess = replace(problem.guess, information=information, anchors=anchors)
+    frame = replace(frame, lean=lean)
     plain, target = problem.target_for(guess), problem.target_for(replace(guess, frame=frame))
     points = np.array([plain.locate(state) for state in states])
     for point in points:

@@ -41,14 +41,17 @@ class Problem:
 
     def set_coordinates(self, level: float, sigma: float, rho: float, anchors: Floats) -> None:
         information = np.array(self.summary.information(sigma, rho))
-        frame = Frame() if self.summary.design.n_possible > FRAME_FROM else None
+        framed = self.spec.node_effects and self.summary.design.n_possible > FRAME_FROM
+        frame = Frame() if framed else None
         self.guess = Guess(level, information, information, anchors, frame)
         self.target = self.target_for(self.guess)
 
     def settle_on(self, values: Values) -> None:
         values = self.target.values(self.target.locate(coordinates_of(values)))
         level, sigma, rho = (float(values[name]) for name in ("level", "sigma", "rho"))
-        self.set_coordinates(level, sigma, rho, np.array(part_of(values, "anchor")))
+        # With no structure to explain the totals, a summit's are mostly noise, and slow the scales.
+        anchors = np.array(part_of(values, "anchor")) * (self.structure is not None)
+        self.set_coordinates(level, sigma, rho, anchors)
 
     def comparable(self, target: Target, point: Floats) -> Values:
         """A chain's values, with the log posterior in the coordinates that all chains share."""
