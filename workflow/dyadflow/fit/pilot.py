@@ -14,7 +14,6 @@ from scipy.linalg import rq
 from dyadflow.fit.curvature import Curvature
 from dyadflow.fit.engines import Tuning, with_nutpie
 from dyadflow.fit.frames import Frame
-from dyadflow.fit.model import Guess
 from dyadflow.fit.node_effects import SAMPLED, coordinates_of, part_of
 from dyadflow.fit.problem import Problem
 from dyadflow.fit.target import Target
@@ -61,7 +60,7 @@ def reframed(
 ) -> tuple[Target, Floats]:
     """A target in a frame that suits these states, and their points in it."""
     frame = _upright(problem.target, states)
-    information, lean = _stand_ins(problem, problem.guess, states, rng)
+    information, lean = _stand_ins(problem, states, rng)
     anchors = np.mean([part_of(state, "anchor") for state in states], axis=0)
     guess = replace(problem.guess, information=information, anchors=anchors)
     frame = replace(frame, lean=lean)
@@ -88,13 +87,13 @@ def _upright(target: Target, states: list[Values]) -> Frame:
 
 
 def _stand_ins(
-    problem: Problem, guess: Guess, states: list[Values], rng: np.random.Generator
+    problem: Problem, states: list[Values], rng: np.random.Generator
 ) -> tuple[Floats, dict[str, Floats]]:
     """The precision that the data give each node effect if its point is free; and `Frame.lean`.
 
     Both come from each node's covariance, with the effects as they are and their prior standard.
     """
-    unit = problem.summary.location[1]
+    guess, unit = problem.guess, problem.summary.location[1]
     target = problem.target_for(replace(guess, information=0 * guess.information))
     standard = dict.fromkeys(("sender_sd", "receiver_sd"), np.sqrt(2) * unit)
     standard |= {"node_sd": unit, "generalized_reciprocity": 0.0}

@@ -17,17 +17,14 @@ CUTOFF = 1.5  # directions whose curvature is within this factor of the diagonal
 PLACES = 4  # the draws at which curvature is averaged
 
 
-@numba.njit(
-    "f8[::1](f8[::1], f8[:, ::1], f8[::1], b1)", cache=True, fastmath={"reassoc", "contract"}
-)
-def _stretch(x: Floats, axes: Floats, factors: Floats, backwards: bool) -> Floats:
-    """Multiplies x along each of these unit vectors in turn by its factor."""
+@numba.njit("f8[::1](f8[::1], f8[:, ::1], f8[::1])", cache=True, fastmath={"reassoc", "contract"})
+def _stretch(x: Floats, axes: Floats, factors: Floats) -> Floats:
+    """Multiplies x along each of these orthonormal axes by its factor."""
     out = x.copy()
-    for turn in range(len(axes)):
-        k = len(axes) - 1 - turn if backwards else turn
+    for k in range(len(axes)):
         along = 0.0
         for i in range(len(x)):
-            along += axes[k, i] * out[i]
+            along += axes[k, i] * x[i]
         along *= factors[k] - 1
         for i in range(len(x)):
             out[i] += along * axes[k, i]
@@ -78,14 +75,14 @@ class Whitened:
         return white
 
     def point(self, white: Floats) -> Floats:
-        stretched = _stretch(np.array(white), self._axes, self._lengths, False)
+        stretched = _stretch(np.array(white), self._axes, self._lengths)
         return self._centre + scaled(stretched, *self._forth)
 
     def white(self, point: Floats) -> Floats:
         sd, nodes, blocks = self._forth
         unscaled = scaled(point - self._centre, 1 / sd, nodes, np.linalg.inv(blocks))
-        return _stretch(unscaled, self._axes, 1 / self._lengths, True)
+        return _stretch(unscaled, self._axes, 1 / self._lengths)
 
     def __call__(self, white: Floats) -> tuple[float, Floats]:
         value, gradient = self.target(self.point(white))
-        return value, _stretch(scaled(gradient, *self._back), self._axes, self._lengths, True)
+        return value, _stretch(scaled(gradient, *self._back), self._axes, self._lengths)
