@@ -23,7 +23,7 @@ def test_the_table_of_empty_dyads_agrees_with_brute_force_and_its_own_slopes(sig
     rng = np.random.default_rng(0)
     eta = np.hstack([rng.uniform(-30, 10, (2, 8)), rng.uniform(-5, 2, (2, 8))])
     eta[1, -4:] = eta[0, -4:] + rng.normal(0, 0.3, 4)  # the fold along the diagonal
-    addresses = packing.kernel_links(outcome_named("count"), None, table=True)
+    addresses = packing.kernel_links(outcome_named("count"), None, 0, table=True)
 
     def table(move):
         shifted = eta + move[:2, None]

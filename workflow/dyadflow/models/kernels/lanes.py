@@ -14,6 +14,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from dyadflow.models.kernels.compiling import inline
+
 LANES = 16
 type Vector = Any  # exists in compiled code only
 
@@ -121,12 +123,18 @@ def where(typing: Any, mask: Any, x: Any, y: Any) -> Any:
 
 
 @intrinsic
-def anywhere(typing: Any, mask: Any) -> Any:
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        bits = builder.bitcast(values[0], ir.IntType(mask.count))
-        return builder.icmp_unsigned("!=", bits, bits.type(0))
+def as_bits(typing: Any, mask: Any) -> Any:
+    """A whole number whose bit i is lane i."""
 
-    return types.boolean(mask), lower
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.zext(builder.bitcast(values[0], ir.IntType(mask.count)), ir.IntType(64))
+
+    return types.int64(mask), lower
+
+
+@inline
+def anywhere(mask: Vector) -> bool:
+    return as_bits(mask) != 0
 
 
 @intrinsic

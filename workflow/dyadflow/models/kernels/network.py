@@ -43,7 +43,9 @@ from dyadflow.models.kernels.predictor import (
     structure_terms,
     tile_at,
 )
+from dyadflow.models.kernels.quadrature import MOST_SIGMA
 from dyadflow.models.kernels.shuffles import summed
+from dyadflow.models.kernels.small_counts import precise_below
 from dyadflow.models.kernels.table import (
     FOR_LOOKUP,
     FOR_MESH,
@@ -60,15 +62,17 @@ FILLER = -1e200  # the offset of a row that only completes a run of empty dyads
 MOST_RHO = 1 - 1e-6  # the likelihood is zero beyond it, where precision would be lost
 
 # Positions in `links`, the addresses of the kernels that this network needs.
-TERMS, GRID, CURVE, TABLE, MESH = range(5)
+TERMS, GRID, CURVE, TABLE, MESH, SMALL = range(6)
 
 _table = types.Tuple((float32[:, :, ::1], int64, float64))
 EMPTY_TABLE = Interface(_table(float64, float64, float64, float64, indices, boolean))
 MESH_SUM = Interface(types.none(_table, matrix, indices, matrix, vector))
+_scales, _bounds = types.UniTuple(float64, 2), types.UniTuple(float64, 3)
+BY_TABLE = Interface(types.none(matrix, matrix, matrix, _scales, _table, _bounds, int64, matrix))
 _parameters = (vector, vector, vector, matrix, matrix, float64, float64)
 _data = (index_matrix, matrix, cube, vector, matrix, matrix, matrix, index_matrix, indices)
 NETWORK = Interface(types.Tuple((float64, *_parameters))(*_parameters, *_data))
-call_table, call_mesh = EMPTY_TABLE.call, MESH_SUM.call
+call_table, call_mesh, call_by_table = EMPTY_TABLE.call, MESH_SUM.call, BY_TABLE.call
 
 
 @kernel
@@ -111,13 +115,21 @@ def _prepare(
     """Integrates the first rows and makes the table: (what `_tile_terms` reads, success)."""
     sigma, rho = scales
     out, table = np.empty((5, y.shape[1])), (np.empty((0, 0, 0), np.float32), 0, 1.0)
-    call_dyad_terms(links[TERMS], (eta, y, trials, sigma, rho, np.empty((0, 0)), out))
-    floor = min(negligible_below(span[1], sigma, rho), span[1])
-    usable = y.shape[1] == eta.shape[1]
-    if not usable:
-        low = span[0] if mesh else max(span[0], floor)
-        table = call_table(links[TABLE], (low, span[1], sigma, rho, links, mesh))
-        usable = len(table[0]) > 0
+    low, high = span
+    tabled = y.shape[1] < eta.shape[1]
+    small = tabled and links[SMALL] != 0 and 0 < sigma < MOST_SIGMA
+    if small:
+        high = max(high, min(precise_below(sigma), high + 2 * sigma * sigma))
+    floor = min(negligible_below(high, sigma, rho), high)
+    if tabled:
+        low = low if mesh else max(low, floor)
+        table = call_table(links[TABLE], (low, high, sigma, rho, links, mesh))
+    usable = not tabled or len(table[0]) > 0
+    if usable and small:
+        bounds = floor, low, high
+        call_by_table(links[SMALL], (eta, y, trials, scales, table, bounds, links[TERMS], out))
+    elif usable:
+        call_dyad_terms(links[TERMS], (eta, y, trials, sigma, rho, np.empty((0, 0)), out))
     return (eta, out, table, floor, look_up_scratch()), usable
 
 

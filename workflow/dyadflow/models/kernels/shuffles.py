@@ -63,16 +63,6 @@ def dealt(typing: Any, x: Any) -> Any:
 
 
 @intrinsic
-def as_bits(typing: Any, mask: Any) -> Any:
-    """A whole number whose bit i is lane i."""
-
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.zext(builder.bitcast(values[0], ir.IntType(mask.count)), ir.IntType(64))
-
-    return types.int64(mask), lower
-
-
-@intrinsic
 def steps_by(typing: Any, x: Any, step: Any) -> Any:
     """Whether each whole number is `step` more than the one before."""
 

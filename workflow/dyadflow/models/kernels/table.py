@@ -17,6 +17,7 @@ from dyadflow.models.kernels.interfaces import DYAD_TERMS, EMPTY_GRID
 from dyadflow.models.kernels.lanes import (
     LANES,
     Vector,
+    as_bits,
     double,
     filled,
     larger,
@@ -26,7 +27,7 @@ from dyadflow.models.kernels.lanes import (
     single,
     store,
 )
-from dyadflow.models.kernels.shuffles import as_bits, dealt
+from dyadflow.models.kernels.shuffles import dealt
 
 CELL = 8  # floats in a cell, of which five are used
 REACH = 3  # of the difference and spline filters

@@ -12,6 +12,7 @@ from dyadflow.models.kernels.compiling import inline, kernel
 from dyadflow.models.kernels.functions import exp, log
 from dyadflow.models.kernels.lanes import LANES, Vector, filled, load, store, where
 from dyadflow.models.kernels.quadrature import MOST_SIGMA, integrator
+from dyadflow.models.kernels.small_counts import terms_by_table
 from dyadflow.models.kernels.table import blank_grid, padded
 from dyadflow.models.outcomes.outcome import Outcome, draw_by_quadrature
 
@@ -119,4 +120,5 @@ OUTCOME = Outcome(
     link_curve=links.log,
     empty_grid=empty_grid,
     table_from=500,
+    terms_by_table=terms_by_table,
 )

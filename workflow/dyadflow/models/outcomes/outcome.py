@@ -29,6 +29,7 @@ class Outcome:
     link_curve: Any = None  # the link as a CURVE kernel; None for the identity
     empty_grid: Any = None  # an EMPTY_GRID kernel, if all empty dyads share one function
     table_from: int = 0  # the number of empty dyads at which the table begins to pay
+    terms_by_table: Any = None  # a BY_TABLE kernel, if that table serves other dyads too
 
 
 def outcome_named(name: str) -> Outcome:
