@@ -1,6 +1,7 @@
 """The table of empty dyads, the mesh, and the whole network's likelihood."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -39,6 +40,33 @@ def test_the_table_of_empty_dyads_agrees_with_brute_force_and_its_own_slopes(sig
         assert (abs(out[1 + axis] * unit - slope) < 1e-3 * np.maximum(1, 2 * abs(out[0]))).all()
 
 
+@pytest.mark.parametrize("sigma", [0.3, 1.5, 4.0])
+@pytest.mark.parametrize("rho", [-0.9, 0.0, 0.998])
+def test_small_counts_from_the_table_agree_with_their_integrals(sigma, rho):
+    """Among them are dyads beyond each end of the table, and some with a direction unobserved."""
+    rng, count = np.random.default_rng(0), outcome_named("count")
+    trials = (rng.random((2, 256)) > 0.05).astype(float)
+    y = rng.poisson(0.8, (2, 256)) * trials
+    eta = rng.uniform(-6, 3 * sigma, (2, 256)) - sigma**2 * (y + rho * y[::-1])
+    eta[0, :8] -= 40
+    eta = np.hstack([eta, np.linspace(-4, 3 * sigma, 32).reshape(2, 16)])
+    by_table, direct = (
+        pointwise(eta, y, trials, sigma, rho, packing.kernel_links(count, None, rows, True))[
+            :, :256
+        ]
+        for rows in (packing.SMALL_FROM, 0)
+    )
+    looked_up = np.flatnonzero(by_table[0] != direct[0])
+    assert 30 < len(looked_up) < 240
+    units = np.array([[1], [1], [1], [sigma / 10], [(1 - rho**2) / 10]])
+    assert by_table * units == pytest.approx(direct * units, abs=2e-4)
+    for k in looked_up[:4]:
+        exact = brute_force.log_likelihood(
+            "count", eta[:, k], y[:, k], trials[:, k], sigma, rho, 400
+        )
+        assert by_table[0, k] - special.gammaln(y[:, k] + 1).sum() == pytest.approx(exact, abs=5e-5)
+
+
 def parameters(design, rank=0, seed=0):
     rng, n = np.random.default_rng(seed), design.n_nodes
     sender = rng.normal(-1.2, 0.7, n)
@@ -66,6 +94,7 @@ def test_the_mesh_gives_the_sum_over_all_pairs(outcome, directed, sigma, monkeyp
     point = [*parameters(design)[:5], sigma, 0.8 if directed and sigma else 0.0]
     by_pairs = network(*point, *packing.pack(design, False))
     monkeypatch.setattr(packing, "MESH_FROM", 0)
+    monkeypatch.setattr(packing, "SMALL_FROM", 0)
     packed = packing.pack(design, False)
     assert packed.groups.size and len(packed.weight) < 2 * len(design.listed) + 120
     by_mesh = network(*point, *packed)
@@ -121,8 +150,9 @@ def test_links_match_scipy(curve, exact):
 @pytest.mark.parametrize("bad", [np.nan, np.inf, 1e6])
 def test_a_diverging_sampler_gets_no_likelihood_and_no_crash(bad, monkeypatch):
     design, _ = simulate("srm", "count", 60, intercept=-3.0)
-    for mesh_from in (10**9, 0):
+    for mesh_from, small_from in product((10**9, 0), repeat=2):
         monkeypatch.setattr(packing, "MESH_FROM", mesh_from)
+        monkeypatch.setattr(packing, "SMALL_FROM", small_from)
         packed, point = packing.pack(design, False), parameters(design)
         assert not np.isfinite(network(*point[:5], bad, 0.5, *packed)[0])
         assert not np.isfinite(network(*point[:6], bad, *packed)[0])

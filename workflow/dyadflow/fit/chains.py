@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dyadflow.fit.engines import Tuning, with_gibbs, with_nutpie, with_whole_paths
-from dyadflow.fit.pilot import piloted
+from dyadflow.fit.pilot import comparable, piloted
 from dyadflow.fit.problem import Problem
 from dyadflow.fit.schedule import Schedule
 from dyadflow.fit.starts import Start
@@ -40,7 +40,9 @@ class Chain:
             nonlocal batch, done, kept
             done += 1
             if done % batch.stride == 0:
-                kept.append(self.report(problem.comparable(density.target, point)))
+                kept.append(
+                    self.report(comparable(density.target.values(point), guess, problem.guess))
+                )
             if done == batch.iterations:
                 draws = {name: np.array([draw[name] for draw in kept]) for name in kept[0]}
                 batch, done, kept = exchange(draws), 0, []
@@ -50,10 +52,12 @@ class Chain:
         problem.target.labels[:] = self.start.labels
         tuning = Tuning(schedule.tune, schedule.acceptance, schedule.budget)
         if schedule.pilots:
-            density, white = piloted(problem, self.start.point, schedule.pilots, rng)
+            density, white, guess = piloted(problem, self.start.point, schedule.pilots, rng)
+        else:
+            density = Whitened.at_summit(problem.target, self.start.point, rng)
+            white, guess = density.near_centre(rng), problem.guess
+        if schedule.pilots and problem.spec.node_effects:
             return with_whole_paths(density, white, tuning, rng, take)
-        density = Whitened.at_summit(problem.target, self.start.point, rng)
-        white = density.near_centre(rng)
         if problem.blocks:
             return with_gibbs(problem.blocks, density, white, tuning, rng, take)
         return with_nutpie(density, white, tuning, rng, take)

@@ -14,6 +14,7 @@ from scipy.linalg import rq
 from dyadflow.fit.curvature import Curvature
 from dyadflow.fit.engines import Tuning, with_nutpie
 from dyadflow.fit.frames import Frame
+from dyadflow.fit.model import Guess
 from dyadflow.fit.node_effects import SAMPLED, coordinates_of, part_of
 from dyadflow.fit.problem import Problem
 from dyadflow.fit.target import Target
@@ -27,12 +28,13 @@ STATES = 8  # the draws that a frame is learned from
 
 def piloted(
     problem: Problem, start: Floats, rounds: int, rng: np.random.Generator
-) -> tuple[Whitened, Floats]:
-    """(density, a draw from it)."""
+) -> tuple[Whitened, Floats, Guess]:
+    """(density, a draw from it, what chose its coordinates)."""
     target, points = problem.target, start[None]
     for _ in range(rounds):
         picks = points[:: -(len(points) // -STATES)]
-        target, points = reframed(problem, [coordinates_of(target.values(x)) for x in picks], rng)
+        guess, points = reframed(problem, [coordinates_of(target.values(x)) for x in picks], rng)
+        target = problem.target_for(guess)
         if len(points) == 1:
             density = Whitened.at_summit(target, points[0], rng)
             white = density.near_centre(rng)
@@ -41,7 +43,16 @@ def piloted(
             white = density.white(points[-1])
         points = _draws(density, white, rng)
     density = Whitened.from_draws(target, points, rng)
-    return density, density.white(points[-1])
+    return density, density.white(points[-1]), guess
+
+
+def comparable(values: Values, own: Guess, shared: Guess) -> Values:
+    """A chain's values, with the log posterior in the coordinates that all chains share."""
+    if own is not shared:
+        for k, sd in enumerate(part_of(values, "sd")):
+            stretches = [np.log1p(guess.information[k] * sd**2) for guess in (own, shared)]
+            values["log_posterior"] += (stretches[0] - stretches[1]).sum() / 2
+    return values
 
 
 def _draws(density: Whitened, white: Floats, rng: np.random.Generator) -> Floats:
@@ -57,20 +68,21 @@ def _draws(density: Whitened, white: Floats, rng: np.random.Generator) -> Floats
 
 def reframed(
     problem: Problem, states: list[Values], rng: np.random.Generator
-) -> tuple[Target, Floats]:
-    """A target in a frame that suits these states, and their points in it."""
-    frame = _upright(problem.target, states)
-    information, lean = _stand_ins(problem, states, rng)
-    anchors = np.mean([part_of(state, "anchor") for state in states], axis=0)
-    guess = replace(problem.guess, information=information, anchors=anchors)
-    frame = replace(frame, lean=lean)
-    plain, target = problem.target_for(guess), problem.target_for(replace(guess, frame=frame))
+) -> tuple[Guess, Floats]:
+    """Coordinates that suit these states, and their points in them."""
+    guess, frame = problem.guess, _upright(problem.target, states)
+    if problem.spec.node_effects:
+        information, lean = _stand_ins(problem, states, rng)
+        anchors = np.mean([part_of(state, "anchor") for state in states], axis=0)
+        guess = replace(guess, information=information, anchors=anchors)
+        frame = replace(frame, lean=lean)
+    plain = problem.target_for(guess)
     points = np.array([plain.locate(state) for state in states])
     for point in points:
         moves = np.array(part_of(plain.values(point), "own"))
         for name, rates in frame.lean.items():
-            point[target.places[name]] -= np.einsum("ki,kij->ij", moves, rates)
-    return target, points
+            point[plain.places[name]] -= np.einsum("ki,kij->ij", moves, rates)
+    return replace(guess, frame=frame), points
 
 
 def _upright(target: Target, states: list[Values]) -> Frame:

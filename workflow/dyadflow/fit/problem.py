@@ -41,8 +41,7 @@ class Problem:
 
     def set_coordinates(self, level: float, sigma: float, rho: float, anchors: Floats) -> None:
         information = np.array(self.summary.information(sigma, rho))
-        framed = self.spec.node_effects and self.summary.design.n_possible > FRAME_FROM
-        frame = Frame() if framed else None
+        frame = Frame() if self.summary.design.n_possible > FRAME_FROM else None
         self.guess = Guess(level, information, information, anchors, frame)
         self.target = self.target_for(self.guess)
 
@@ -52,16 +51,6 @@ class Problem:
         # With no structure to explain the totals, a summit's are mostly noise, and slow the scales.
         anchors = np.array(part_of(values, "anchor")) * (self.structure is not None)
         self.set_coordinates(level, sigma, rho, anchors)
-
-    def comparable(self, target: Target, point: Floats) -> Values:
-        """A chain's values, with the log posterior in the coordinates that all chains share."""
-        values = target.values(point)
-        if target is not self.target:
-            for k, sd in enumerate(part_of(values, "sd")):
-                own, shared = target.node_information(k), self.guess.information[k]
-                stretches = np.log1p(own * sd**2) - np.log1p(shared * sd**2)
-                values["log_posterior"] += stretches.sum() / 2
-        return values
 
     def search(self, schedule: Schedule, seed: np.random.SeedSequence, cores: int) -> list[Start]:
         """A first climb learns the scales, which set the coordinates for the others."""

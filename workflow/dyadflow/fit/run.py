@@ -14,7 +14,7 @@ from dyadflow.fit.reporting import Reporter, aligned_draws
 from dyadflow.fit.schedule import Schedule, schedule_for
 from dyadflow.fit.workers import Workers
 from dyadflow.models.design import Design
-from dyadflow.models.fitted import MANY_DIVERGENCES, Draws, Fit
+from dyadflow.models.fitted import MANY_DIVERGENCES, Draws, Fit, Status
 from dyadflow.models.kernels.network import CURVE
 from dyadflow.models.spec import ModelSpec, Sampler
 
@@ -59,9 +59,9 @@ def fit_model(
             ]
             progress(f"warming up {schedule.chains} chains{how}")
             with Workers(chains, cores) as workers:
-                draws, verdict = _sample(workers, attempt, tuple(problem.priors), progress)
+                draws, verdict, done = _sample(workers, attempt, tuple(problem.priors), progress)
                 divergences = workers.ask(None)
-            if verdict.status == "ok" or sum(divergences) <= MANY_DIVERGENCES:
+            if not needs_shorter_steps(verdict.status, sum(divergences), done * schedule.chains):
                 break
         seconds = time.perf_counter() - began
 
@@ -85,10 +85,16 @@ def fit_model(
         )
 
 
+def needs_shorter_steps(status: Status, divergences: int, iterations: int) -> bool:
+    """Chains in different modes run long, so they gather a few divergences whatever their steps."""
+    usual = iterations // 100 if status == "multimodal" else 0
+    return status != "ok" and divergences > max(MANY_DIVERGENCES, usual)
+
+
 def _sample(
     workers: Workers, schedule: Schedule, parameters: tuple[str, ...], progress: Progress
-) -> tuple[Draws, Verdict]:
-    """Draws are thinned as they grow, and convergence is judged on those that are kept."""
+) -> tuple[Draws, Verdict, int]:
+    """With each chain's iterations. Draws are thinned as they grow, and those kept are judged."""
     draws: Draws = {}
     done, goal, stride = 0, schedule.first, 1
     while True:
@@ -107,4 +113,4 @@ def _sample(
         goal -= (goal - done) % stride
         patient = verdict.status == "multimodal" and done < schedule.patience
         if goal < done + 2 * stride or not (verdict.status == "unconverged" or patient):
-            return draws, verdict
+            return draws, verdict, done

@@ -9,7 +9,6 @@ import pymc as pm
 
 from dyadflow.fit.compiling import compiled
 from dyadflow.fit.kit import PyMCKit
-from dyadflow.fit.node_effects import SAMPLED
 from dyadflow.models.design import Floats
 from dyadflow.models.structures.structure import Values
 
@@ -60,9 +59,6 @@ class Target:
         out = self._outputs(point)
         reported = zip(self._kit.reported, out[self._first_report :], strict=True)
         return {name: value.copy() for name, value in (("log_posterior", out[0]), *reported)}
-
-    def node_information(self, k: int) -> Floats:
-        return self._kit.arrays[f"{SAMPLED[k]}_information"]
 
     def by_block(self, point: Floats) -> list[Values]:
         """For each block, the values at this point if every node were in it."""
