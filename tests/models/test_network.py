@@ -11,7 +11,8 @@ from support.simulate import simulate
 
 from dyadflow.models import packing
 from dyadflow.models.kernels import links
-from dyadflow.models.kernels.network import FILLER, network, pointwise
+from dyadflow.models.kernels.network import BATCH, network
+from dyadflow.models.kernels.rows import FILLER, pointwise
 from dyadflow.models.outcomes.outcome import outcome_named
 from dyadflow.models.structures.distance import negative_root
 
@@ -96,11 +97,28 @@ def test_the_mesh_gives_the_sum_over_all_pairs(outcome, directed, sigma, monkeyp
     monkeypatch.setattr(packing, "MESH_FROM", 0)
     monkeypatch.setattr(packing, "SMALL_FROM", 0)
     packed = packing.pack(design, False)
-    assert packed.groups.size and len(packed.weight) < 2 * len(design.listed) + 120
+    assert packed.groups.size and len(packed.weight) < len(design.listed) + 120
     by_mesh = network(*point, *packed)
     assert by_mesh[0] == pytest.approx(by_pairs[0], abs=5e-3)
     for part in (1, 2, 6, 7) if outcome == "count" and sigma else (1, 2):
         assert by_mesh[part] == pytest.approx(by_pairs[part], abs=0.02, rel=1e-3)
+
+
+@pytest.mark.parametrize("small_from", [0, 10**9])
+def test_rows_in_several_batches_sum_to_what_each_dyad_s_own_integral_does(small_from, monkeypatch):
+    design, _ = simulate("srm", "count", 150, intercept=-1.5)
+    point = parameters(design)
+    monkeypatch.setattr(packing, "MESH_FROM", 0)
+    monkeypatch.setattr(packing, "SMALL_FROM", small_from)
+    packed = packing.pack(design, False)
+    assert packed.groups.size and packed.y.shape[1] > 2 * BATCH
+    each = replace(outcome_named("count"), empty_grid=None)
+    monkeypatch.setattr(packing, "outcome_named", lambda name: each)
+    by_dyads = network(*point, *packing.pack(design, False))
+    by_batches = network(*point, *packed)
+    assert by_batches[0] == pytest.approx(by_dyads[0], abs=0.05)
+    for ours, exact in zip(by_batches[1:], by_dyads[1:], strict=True):
+        assert ours == pytest.approx(exact, abs=5e-3, rel=1e-4)
 
 
 @pytest.mark.parametrize("rho", [0.9, -0.9])

@@ -15,7 +15,7 @@ from dyadflow.fit.schedule import Schedule, schedule_for
 from dyadflow.fit.workers import Workers
 from dyadflow.models.design import Design
 from dyadflow.models.fitted import MANY_DIVERGENCES, Draws, Fit, Status
-from dyadflow.models.kernels.network import CURVE
+from dyadflow.models.kernels.rows import CURVE
 from dyadflow.models.spec import ModelSpec, Sampler
 
 type Progress = Callable[[str], None]

@@ -42,7 +42,7 @@ def schedule_for(
         searches=8,
         pilots=0 if not framed else 5 if large else 1,
         tune=sampler.tune or (100 if framed else 200 if spec.structure and not resumed else 150),
-        acceptance=0.7 if spec.structure else 0.75,
+        acceptance=0.7 if spec.structure else 0.75 if design.n_possible > SMALL else 0.8,
         first=min(budget, max(first, 50)),
         patience=min(budget // 4, 2000),
         budget=budget,

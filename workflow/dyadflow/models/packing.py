@@ -6,17 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dyadflow.models.design import Design, Dyads, Floats, Ints
-from dyadflow.models.kernels import network
+from dyadflow.models.kernels import network, rows
 from dyadflow.models.kernels.interfaces import CURVE, DYAD_TERMS, EMPTY_GRID
 from dyadflow.models.kernels.lanes import LANES
 from dyadflow.models.outcomes.outcome import Outcome, outcome_named
 
 MESH_FROM = 20_000  # the number of empty dyads in a group at which the mesh begins to pay
 SMALL_FROM = 4_000  # the number of other dyads at which a table that is widened for them pays
+NEARBY = 512  # nodes whose values fit in the processor's nearest cache, beside their partners'
 
 
 class Packed(NamedTuple):
-    """The data arguments of `kernels.network.network`, which describes the rows."""
+    """The data arguments of `kernels.network.network`."""
 
     pairs: Ints
     offset: Floats
@@ -31,8 +32,8 @@ class Packed(NamedTuple):
 
 def columns(values: Any) -> Any:
     """Reverses the axes, and repeats the last dyad up to a multiple of LANES."""
-    rows = np.minimum(np.arange(-(-len(values) // LANES) * LANES), len(values) - 1)
-    return np.ascontiguousarray(values[rows].T)
+    order = np.minimum(np.arange(-(-len(values) // LANES) * LANES), len(values) - 1)
+    return np.ascontiguousarray(values[order].T)
 
 
 def observations(dyads: Dyads) -> tuple[Floats, Floats]:
@@ -54,7 +55,8 @@ def split_rows(dyads: Dyads, outcome: Outcome) -> tuple[Ints, Ints]:
         empty[:] = False
     direct = np.flatnonzero(dyads.observable & ~empty)
     size = np.minimum(np.nan_to_num(dyads.y[direct]), 100)
-    return direct[np.lexsort((size[:, 1], size[:, 0], size.sum(axis=1)))], np.flatnonzero(empty)
+    order = np.lexsort((*(dyads.pairs[direct] // NEARBY).T, *size.T[::-1], size.sum(axis=1)))
+    return direct[order], np.flatnonzero(empty)
 
 
 def kernel_links(
@@ -62,16 +64,16 @@ def kernel_links(
 ) -> Ints:
     """The kernels' addresses, compiling only those needed for these rows of `split_rows`."""
     links = np.zeros(6, np.int64)
-    links[network.TERMS] = DYAD_TERMS.address(outcome.dyad_terms)
+    links[rows.TERMS] = DYAD_TERMS.address(outcome.dyad_terms)
     if curve is not None:
-        links[network.CURVE] = CURVE.address(curve)
+        links[rows.CURVE] = CURVE.address(curve)
     if table:
-        links[network.GRID] = EMPTY_GRID.address(outcome.empty_grid)
-        links[network.TABLE] = network.EMPTY_TABLE.address(network.empty_table)
+        links[rows.GRID] = EMPTY_GRID.address(outcome.empty_grid)
+        links[rows.TABLE] = rows.EMPTY_TABLE.address(rows.empty_table)
     if table and outcome.terms_by_table and direct >= SMALL_FROM:
-        links[network.SMALL] = network.BY_TABLE.address(outcome.terms_by_table)
+        links[rows.SMALL] = rows.BY_TABLE.address(outcome.terms_by_table)
     if mesh:
-        links[network.MESH] = network.MESH_SUM.address(network.mesh_sum)
+        links[rows.MESH] = network.MESH_SUM.address(network.mesh_sum)
     return links
 
 
@@ -87,20 +89,21 @@ def pack(design: Design, structured: bool, curve: Any = None) -> Packed:
     dyads = replace(dyads, offset=dyads.offset - own)
     if not design.directed:
         dyads = mirrored(dyads)
-    direct, empty = (dyads[rows] for rows in split_rows(dyads, outcome))
-    runs, strays = _in_runs(empty)
-    parts = [(direct, 1.0), (runs, 1.0), (strays, 1.0)]
-    groups = np.empty((2, 0), np.int64)
+    direct, empty = (dyads[chosen] for chosen in split_rows(dyads, outcome))
     if mesh:
         nodes = np.argsort(design.group, kind="stable")
         groups = np.stack([nodes, design.group[nodes]]).astype(np.int64)
-        parts += [(_bare(dyads.pairs), -1.0), (_bare(np.column_stack([nodes, nodes])), -0.5)]
+        unseen, selves = dyads.pairs[~dyads.observable], np.column_stack([nodes, nodes])
+        parts = [(direct, 1.0), (_bare(unseen), -1.0), (_bare(selves), -0.5)]
+    else:
+        groups = np.empty((2, 0), np.int64)
+        parts = [(part, 1.0) for part in (direct, *_in_runs(empty))]
 
     def joined(name: str) -> Any:
         return np.concatenate([columns(getattr(part, name)) for part, _ in parts], axis=-1)
 
     weight = [
-        np.pad(value * (part.offset[:, 0] != network.FILLER), (0, -len(part) % LANES))
+        np.pad(value * (part.offset[:, 0] != rows.FILLER), (0, -len(part) % LANES))
         for part, value in parts
     ]
     y, trials = map(columns, observations(direct))
@@ -127,13 +130,13 @@ def _in_runs(dyads: Dyads) -> tuple[Dyads, Dyads]:
     tiles, counts = np.unique(keys, return_counts=True)
     tiles = tiles[counts >= LANES // 4]
     inside = np.isin(keys, tiles)
-    rows = np.full(LANES * len(tiles), -1)
+    source = np.full(LANES * len(tiles), -1)
     places = LANES * np.searchsorted(tiles, keys[inside]) + second[inside] % LANES
-    rows[places] = np.flatnonzero(inside)
+    source[places] = np.flatnonzero(inside)
     partners = LANES * (tiles % width)[:, None] + np.arange(LANES)
     pairs = np.column_stack([np.repeat(tiles // width, LANES), partners.ravel()])
-    runs = dyads[rows]
-    offset = np.where(rows[:, None] < 0, network.FILLER, runs.offset)
+    runs = dyads[source]
+    offset = np.where(source[:, None] < 0, rows.FILLER, runs.offset)
     return replace(runs, pairs=pairs, offset=offset), dyads[~inside]
 
 

@@ -12,8 +12,8 @@ from dyadflow.models.design import Dyads, Floats, Ints
 from dyadflow.models.fitted import Draws, Fit
 from dyadflow.models.kernels.interfaces import CURVE
 from dyadflow.models.kernels.lanes import LANES
-from dyadflow.models.kernels.network import pointwise
 from dyadflow.models.kernels.predictor import linear_terms, structure_of
+from dyadflow.models.kernels.rows import pointwise
 from dyadflow.models.outcomes.outcome import Outcome, outcome_named
 from dyadflow.models.packing import columns, kernel_links, mirrored, observations, pack, split_rows
 from dyadflow.models.structures.structure import structure_named

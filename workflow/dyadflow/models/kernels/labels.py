@@ -7,7 +7,7 @@ import numpy as np
 from dyadflow.models.design import Floats, Ints
 from dyadflow.models.kernels.compiling import kernel
 from dyadflow.models.kernels.lanes import lane
-from dyadflow.models.kernels.network import TABLE, TERMS, call_table, extent
+from dyadflow.models.kernels.rows import TABLE, TERMS, call_table, extent
 from dyadflow.models.kernels.table import call_dyad_terms, interpolate, padded
 
 

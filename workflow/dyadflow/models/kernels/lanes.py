@@ -175,7 +175,7 @@ def _pointer(context: Any, builder: Any, array: Any, values: Any, vector: Vector
 
 
 def loader(count: int) -> Any:
-    """Makes `load(array, index)`: `count` neighbours of a C-ordered array. Bounds are unchecked."""
+    """Makes `load(array, index)`: `count` neighbours along the last axis. Bounds are unchecked."""
 
     @intrinsic
     def load(typing: Any, array: Any, index: Any) -> Any:
