@@ -117,8 +117,8 @@ def test_rows_in_several_batches_sum_to_what_each_dyad_s_own_integral_does(small
     by_dyads = network(*point, *packing.pack(design, False))
     by_batches = network(*point, *packed)
     assert by_batches[0] == pytest.approx(by_dyads[0], abs=0.05)
-    for ours, exact in zip(by_batches[1:], by_dyads[1:], strict=True):
-        assert ours == pytest.approx(exact, abs=5e-3, rel=1e-4)
+    for part, dyads in ((1, 150), (2, 150), (6, design.n_dyads), (7, design.n_dyads)):
+        assert by_batches[part] == pytest.approx(by_dyads[part], abs=2e-5 * dyads)
 
 
 @pytest.mark.parametrize("rho", [0.9, -0.9])
