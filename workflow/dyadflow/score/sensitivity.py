@@ -10,16 +10,13 @@ from dyadflow.models.design import Floats
 
 POWERS = (0.99, 1.01)
 THRESHOLD = 0.05
+TAIL = 0.055  # ArviZ's usual quantile for the tail ESS, which sets how many weights are smoothed
 
 
 def sensitivity(values: Floats, log_density: Floats) -> Floats:
     """For each parameter of (parameter, chain, draw), to the (chain, draw) density being scaled."""
-    lower, upper = (
-        np.broadcast_to(
-            np.exp(array_stats.power_scale_lw(log_density, power, axis=(0, 1))), values.shape
-        )
-        for power in POWERS
-    )
+    scaled = (array_stats.power_scale_lw(log_density, x, axis=(0, 1), prob=TAIL) for x in POWERS)
+    lower, upper = (np.broadcast_to(np.exp(weights), values.shape) for weights, _ in scaled)
     return array_stats.power_scale_sense(values, lower, upper, *POWERS)
 
 
