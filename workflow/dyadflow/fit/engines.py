@@ -1,4 +1,4 @@
-"""The libraries' samplers, each run on a whitened density. All return the number of divergences.
+"""The samplers, each run on a whitened density. All return the number of divergences.
 
 nutpie's NUTS has the least overhead. PyMC's steps can take turns with others, and be changed.
 """
@@ -18,12 +18,14 @@ import pymc as pm
 from pymc.blocking import RaveledVars
 from pymc.step_methods.hmc.quadpotential import QuadPotentialDiagAdaptExp
 
+from dyadflow.fit.paths import Paths
 from dyadflow.fit.whitening import Whitened
 from dyadflow.models.blocks_given_rest import BlocksGivenRest
 from dyadflow.models.design import Floats
 from dyadflow.models.structures.structure import Values
 
 PATH_SHARE = 0.8  # of the length of a typical NUTS tree
+STRIDES = 0.9, 1.3  # the range of a path's step, as a multiple of that of NUTS
 
 type Take = Callable[[Floats], bool]  # is given each draw, and says whether to go on
 
@@ -59,7 +61,7 @@ def with_gibbs(
 def with_whole_paths(
     density: Whitened, white: Floats, tuning: Tuning, rng: np.random.Generator, take: Take
 ) -> int:
-    """Plain HMC, on paths about as long as those of NUTS in the warm-up.
+    """Goes to the end of each path, on paths about as long as those of NUTS in the warm-up.
 
     NUTS draws from anywhere on its path, so it goes half as far for the same gradients. That
     matters where a chain must wander along a bent ridge, and the steps fit everywhere.
@@ -69,15 +71,13 @@ def with_whole_paths(
         state, (stats,) = nuts.astep(RaveledVars(white, ()))
         white = state.data
         steps.append(stats["tree_size"])
-    step_size, typical = stats["step_size_bar"], PATH_SHARE * np.median(steps[len(steps) // 2 :])
-    scale = step_size * len(white) ** 0.25  # PyMC divides by that root
-    hmc = _step(pm.HamiltonianMC, density, rng, potential=nuts.potential, step_scale=scale)
-    hmc.stop_tuning()
+    paths, length = Paths(density, nuts.potential), PATH_SHARE * np.median(steps[len(steps) // 2 :])
     while True:
-        hmc.path_length = step_size * (0.5 + typical * rng.uniform(0.6, 1.4))
-        white = np.asarray(hmc.astep(RaveledVars(white, ()))[0].data)
+        stride = rng.uniform(*STRIDES)
+        points = max(1, round(length * rng.uniform(0.6, 1.4) / stride))
+        white = paths.follow(white, stride * stats["step_size_bar"], points, rng)
         if not take(density.point(white)):
-            return int(hmc.divergences)
+            return paths.divergences
 
 
 def _tunable_nuts(
@@ -95,19 +95,21 @@ def _tunable_nuts(
         discard_window=20,
         rng=rng.spawn(1)[0],  # PyMC copies a generator, so a shared one would repeat itself
     )
-    depths = {"max_treedepth": tuning.depth, "early_max_treedepth": depth}
-    return _step(pm.NUTS, density, rng, potential=metric, target_accept=tuning.acceptance, **depths)
-
-
-def _step(kind: Any, density: Whitened, rng: np.random.Generator, **options: Any) -> Any:
     # What PyMC's steps read from a model's compiled density.
     function = SimpleNamespace(
         _pytensor_function=density, _raveled_inputs=True, _extra_vars_shared={}, dtype="float64"
     )
-    start = {"white": np.zeros(density.target.size)}
     with pm.Model():
-        pm.Flat("white", shape=density.target.size)
-        return kind(logp_dlogp_func=function, initial_point=start, rng=rng.spawn(1)[0], **options)
+        pm.Flat("white", shape=len(white))
+        return pm.NUTS(
+            logp_dlogp_func=function,
+            initial_point={"white": 0 * white},
+            rng=rng.spawn(1)[0],
+            potential=metric,
+            target_accept=tuning.acceptance,
+            max_treedepth=tuning.depth,
+            early_max_treedepth=depth,
+        )
 
 
 def with_nutpie(
