@@ -14,22 +14,24 @@ def log_gammas(x):
     return (SHAPES * x - np.exp(x)).sum(), SHAPES - np.exp(x)
 
 
-@pytest.mark.parametrize(("step", "points"), [(0.9, 1), (0.9, 4), (1.1, 3)])
-def test_exact_draws_stay_exact(step, points):
+@pytest.mark.parametrize(("stride", "points"), [(0.9, 1), (0.9, 4), (1.1, 3)])
+def test_exact_draws_stay_exact(stride, points):
     rng = np.random.default_rng(0)
-    paths = Paths(log_gammas, QuadPotentialDiag(np.array([1.5, 0.5]), rng=1))
+    paths = Paths(log_gammas, QuadPotentialDiag(np.array([1.5, 0.5]), rng=1), step=1.0)
     starts = np.log(rng.gamma(SHAPES, size=(8000, 2)))
     with np.errstate(over="ignore", invalid="ignore"):
-        ends = np.array([paths.follow(start, step, points, rng) for start in starts])
+        ends = np.array([paths.follow(start, stride, points, rng) for start in starts])
     assert (ends != starts).mean() > 0.3
     for values, shape in zip(ends.T, SHAPES, strict=True):
         assert stats.kstest(values, stats.loggamma(shape).cdf).pvalue > 0.01
 
 
-def test_a_path_that_leaves_the_density_counts_as_divergent_and_stays():
-    def walled(x):
-        return (0.0 if abs(x[0]) < 1e-3 else -np.inf), 0 * x
-
-    paths, start = Paths(walled, QuadPotentialDiag(np.ones(1), rng=1)), np.zeros(1)
-    assert paths.follow(start, 1.0, 5, np.random.default_rng(0)) == start
-    assert paths.divergences == 1
+@pytest.mark.parametrize(
+    ("tuned", "stride", "counted"), [(1.0, 4, 0), (3.0, 1.3, 1), (4.0, 0.9, 1)]
+)
+def test_a_diverging_path_stays_and_counts_if_the_tuned_step_diverges_too(tuned, stride, counted):
+    """Steps above 2 are unstable on a standard normal."""
+    paths = Paths(lambda x: (-0.5 * x @ x, -x), QuadPotentialDiag(np.ones(1), rng=1), tuned)
+    start = np.ones(1)
+    assert paths.follow(start, stride, 10, np.random.default_rng(0)) is start
+    assert paths.divergences == counted

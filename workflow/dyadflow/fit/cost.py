@@ -16,8 +16,11 @@ def estimate(spec: ModelSpec, outcome: str, n_nodes: int, n_dyads: int, n_nonemp
     visits_all = spec.structure or spec.dyad or outcome in ("binomial", "continuous")
     visited = n_dyads if visits_all else min(n_dyads, 20_000)
     integral = {"count": 0.2, "binomial": 0.4}.get(outcome, 0.04)
-    microseconds = 80 + integral * n_nonempty + (0.04 if spec.structure else 0.025) * visited
-    gradients = 100_000 + 500 * n_nodes if spec.structure else 30_000 + 15 * n_nodes
+    integrals = integral * n_nonempty
+    if outcome == "count" and not spec.structure and n_dyads > 2 * n_nonempty:
+        integrals -= 0.14 * max(n_nonempty - 4_000, 0)  # most are small counts, which are looked up
+    microseconds = 80 + integrals + (0.04 if spec.structure else 0.025) * visited
+    gradients = 100_000 + 500 * n_nodes if spec.structure else 30_000 + 3 * n_nodes
     scoring = 3 + 2e-4 * min(n_dyads, 125_000)
     memory = 500 + 0.15 * n_nodes * (1 + spec.size) + (6e-4 * n_dyads if visits_all else 0)
     return Cost(5 + gradients * microseconds / 1e6 + scoring, memory)

@@ -71,11 +71,12 @@ def with_whole_paths(
         state, (stats,) = nuts.astep(RaveledVars(white, ()))
         white = state.data
         steps.append(stats["tree_size"])
-    paths, length = Paths(density, nuts.potential), PATH_SHARE * np.median(steps[len(steps) // 2 :])
+    paths = Paths(density, nuts.potential, stats["step_size_bar"])
+    length = PATH_SHARE * np.median(steps[len(steps) // 2 :])
     while True:
         stride = rng.uniform(*STRIDES)
         points = max(1, round(length * rng.uniform(0.6, 1.4) / stride))
-        white = paths.follow(white, stride * stats["step_size_bar"], points, rng)
+        white = paths.follow(white, stride, points, rng)
         if not take(density.point(white)):
             return paths.divergences
 

@@ -20,13 +20,29 @@ DIVERGENT = 1000  # energy above the limit
 class Paths:
     density: Callable[[Floats], tuple[float, Floats]]  # (log density, gradient)
     metric: Any  # one of PyMC's potentials
+    step: float  # the one that was tuned
     divergences: int = 0
 
-    def follow(self, start: Floats, step: float, points: int, rng: np.random.Generator) -> Floats:
-        """The next draw. A path is given up if more than `points` in a row are over the limit."""
-        point, momentum = start, self.metric.random()
+    def follow(self, start: Floats, stride: float, points: int, rng: np.random.Generator) -> Floats:
+        """The next draw, by steps of `stride` times the tuned one.
+
+        Long strides may fail at times, so a divergence counts only if the tuned step has it too.
+        """
+        setting_out = start, self.metric.random(), rng.standard_exponential()
+        end = self._end(*setting_out, stride * self.step, points)
+        if end is not None:
+            return end
+        if stride <= 1 or self._end(*setting_out, self.step, round(points * stride)) is None:
+            self.divergences += 1
+        return start
+
+    def _end(
+        self, start: Floats, momentum: Floats, slack: float, step: float, points: int
+    ) -> Floats | None:
+        """None if it diverges; the start if more than `points` in a row are over the limit."""
+        point, momentum = start, momentum.copy()
         height, slope = self.density(point)
-        limit = self.metric.energy(momentum) - height + rng.standard_exponential()
+        limit = self.metric.energy(momentum) - height + slack
         under = gap = 0
         while under < points:
             momentum += 0.5 * step * slope
@@ -36,8 +52,7 @@ class Paths:
             excess = self.metric.energy(momentum) - height - limit
             under, gap = (under + 1, 0) if excess < 0 else (under, gap + 1)
             if not excess < DIVERGENT:
-                self.divergences += 1
-                return start
+                return None
             if gap > points:
                 return start
         return point
