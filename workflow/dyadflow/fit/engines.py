@@ -26,6 +26,7 @@ from dyadflow.models.structures.structure import Values
 
 PATH_SHARE = 0.8  # of the length of a typical NUTS tree
 STRIDES = 0.9, 1.3  # the range of a path's step, as a multiple of that of NUTS
+CREEPING, CREEP = 0.1, 0.4  # this share of paths has that stride, to get out of narrow places
 
 type Take = Callable[[Floats], bool]  # is given each draw, and says whether to go on
 
@@ -76,7 +77,7 @@ def with_whole_paths(
     while True:
         stride = rng.uniform(*STRIDES)
         points = max(1, round(length * rng.uniform(0.6, 1.4) / stride))
-        white = paths.follow(white, stride, points, rng)
+        white = paths.follow(white, CREEP if rng.random() < CREEPING else stride, points, rng)
         if not take(density.point(white)):
             return paths.divergences
 

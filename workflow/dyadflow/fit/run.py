@@ -63,6 +63,7 @@ def fit_model(
                 divergences = workers.ask(None)
             if not needs_shorter_steps(verdict.status, sum(divergences), done * schedule.chains):
                 break
+            progress(f"{sum(divergences)} transitions diverged")
         seconds = time.perf_counter() - began
 
         kept = verdict.modes[0] if verdict.modes else list(range(schedule.chains))
