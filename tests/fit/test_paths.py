@@ -16,11 +16,18 @@ def log_gammas(x):
 
 @pytest.mark.parametrize(("stride", "points"), [(0.9, 1), (0.9, 4), (1.1, 3)])
 def test_exact_draws_stay_exact(stride, points):
-    rng = np.random.default_rng(0)
-    paths = Paths(log_gammas, QuadPotentialDiag(np.array([1.5, 0.5]), rng=1), step=1.0)
-    starts = np.log(rng.gamma(SHAPES, size=(8000, 2)))
+    """Over several paths, so that the momentum that they hand on matters."""
+    rng, metric = np.random.default_rng(0), QuadPotentialDiag(np.array([1.5, 0.5]), rng=1)
+
+    def wander(point):
+        paths = Paths(log_gammas, metric, step=1.0)
+        for _ in range(4):
+            point = paths.follow(point, stride, points, rng)
+        return point
+
+    starts = np.log(rng.gamma(SHAPES, size=(6000, 2)))
     with np.errstate(over="ignore", invalid="ignore"):
-        ends = np.array([paths.follow(start, stride, points, rng) for start in starts])
+        ends = np.array(list(map(wander, starts)))
     assert (ends != starts).mean() > 0.3
     for values, shape in zip(ends.T, SHAPES, strict=True):
         assert stats.kstest(values, stats.loggamma(shape).cdf).pvalue > 0.01

@@ -24,8 +24,8 @@ from dyadflow.models.blocks_given_rest import BlocksGivenRest
 from dyadflow.models.design import Floats
 from dyadflow.models.structures.structure import Values
 
-PATH_SHARE = 0.8  # of the length of a typical NUTS tree
-STRIDES = 0.9, 1.3  # the range of a path's step, as a multiple of that of NUTS
+PATH = 1.1  # its usual length, in SDs of the whitened posterior
+STRIDES = 0.9, 1.2  # the range of a path's step, as a multiple of that of NUTS
 CREEPING, CREEP = 0.1, 0.4  # this share of paths has that stride, to get out of narrow places
 
 type Take = Callable[[Floats], bool]  # is given each draw, and says whether to go on
@@ -62,22 +62,21 @@ def with_gibbs(
 def with_whole_paths(
     density: Whitened, white: Floats, tuning: Tuning, rng: np.random.Generator, take: Take
 ) -> int:
-    """Goes to the end of each path, on paths about as long as those of NUTS in the warm-up.
+    """NUTS to warm up, and then two `Paths` for each draw.
 
-    NUTS draws from anywhere on its path, so it goes half as far for the same gradients. That
-    matters where a chain must wander along a bent ridge, and the steps fit everywhere.
+    NUTS draws from anywhere on its path and then forgets its way, so it goes less far for the same
+    gradients. That matters where a chain must wander along a bent ridge.
     """
-    nuts, steps = _tunable_nuts(density, white, tuning, rng, depth=6), []
+    nuts = _tunable_nuts(density, white, tuning, rng, depth=4)
     for _ in range(tuning.iterations):
         state, (stats,) = nuts.astep(RaveledVars(white, ()))
-        white = state.data
-        steps.append(stats["tree_size"])
-    paths = Paths(density, nuts.potential, stats["step_size_bar"])
-    length = PATH_SHARE * np.median(steps[len(steps) // 2 :])
+        white, step = state.data, stats["step_size_bar"]
+    paths, length = Paths(density, nuts.potential, step), min(PATH / step, 2**tuning.depth / 4)
     while True:
-        stride = rng.uniform(*STRIDES)
-        points = max(1, round(length * rng.uniform(0.6, 1.4) / stride))
-        white = paths.follow(white, CREEP if rng.random() < CREEPING else stride, points, rng)
+        for _ in range(2):
+            stride = rng.uniform(*STRIDES)
+            points = max(1, round(length * rng.uniform(0.6, 1.4) / stride))
+            white = paths.follow(white, CREEP if rng.random() < CREEPING else stride, points, rng)
         if not take(density.point(white)):
             return paths.divergences
 

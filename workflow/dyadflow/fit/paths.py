@@ -1,12 +1,13 @@
-"""Hamiltonian paths that seldom go to waste: the sequential proposals of Park and Atchadé (2020).
+"""Short Hamiltonian paths that keep most of their momentum, and seldom go to waste.
 
-Plain HMC throws a path away if its last point has too much energy. Here the limit on the energy is
-drawn first, and the path goes on until a set number of its points have been under that limit. From
-the end, the same rule leads back to the start, so the posterior stays exact.
+Keeping momentum (Horowitz, 1991) carries a chain along flat ridges, but a rejected path turns it
+round. Sequential proposals (Park and Atchadé, 2020) make that rare: the limit on the energy is
+drawn first, and the path goes on until a set number of its points have been under it. From the
+end, the same rule leads back to the start, so the posterior stays exact.
 """
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,45 +15,52 @@ import numpy as np
 from dyadflow.models.design import Floats
 
 DIVERGENT = 1000  # energy above the limit
+KEPT = 0.78  # of the momentum, from one path to the next
+PATIENCE = 5  # a path is given up when this many times its points are over the limit in a row
 
 
-@dataclass
 class Paths:
-    density: Callable[[Floats], tuple[float, Floats]]  # (log density, gradient)
-    metric: Any  # one of PyMC's potentials
-    step: float  # the one that was tuned
-    divergences: int = 0
+    """`density` gives (log density, gradient), `metric` is PyMC's, and `step` has been tuned."""
+
+    def __init__(
+        self, density: Callable[[Floats], tuple[float, Floats]], metric: Any, step: float
+    ) -> None:
+        self._density, self._metric, self._step = density, metric, step
+        self._momentum = metric.random()
+        self.divergences = 0
 
     def follow(self, start: Floats, stride: float, points: int, rng: np.random.Generator) -> Floats:
-        """The next draw, by steps of `stride` times the tuned one.
+        """The next point, by steps of `stride` times the tuned one.
 
         Long strides may fail at times, so a divergence counts only if the tuned step has it too.
         """
-        setting_out = start, self.metric.random(), rng.standard_exponential()
-        end = self._end(*setting_out, stride * self.step, points)
-        if end is not None:
-            return end
-        if stride <= 1 or self._end(*setting_out, self.step, round(points * stride)) is None:
-            self.divergences += 1
-        return start
+        momentum = KEPT * self._momentum + math.sqrt(1 - KEPT**2) * self._metric.random()
+        setting_out = start, momentum, rng.standard_exponential()
+        end = self._end(*setting_out, stride, points)
+        if end is None:
+            end = start, -momentum
+            if stride <= 1 or self._end(*setting_out, 1.0, round(points * stride)) is None:
+                self.divergences += 1
+        point, self._momentum = end
+        return point
 
     def _end(
-        self, start: Floats, momentum: Floats, slack: float, step: float, points: int
-    ) -> Floats | None:
-        """None if it diverges; the start if more than `points` in a row are over the limit."""
-        point, momentum = start, momentum.copy()
-        height, slope = self.density(point)
-        limit = self.metric.energy(momentum) - height + slack
+        self, start: Floats, first: Floats, slack: float, stride: float, points: int
+    ) -> tuple[Floats, Floats] | None:
+        """(point, momentum), or None if the path diverges."""
+        point, momentum, step = start, first.copy(), stride * self._step
+        height, slope = self._density(point)
+        limit = self._metric.energy(momentum) - height + slack
         under = gap = 0
         while under < points:
             momentum += 0.5 * step * slope
-            point = point + step * self.metric.velocity(momentum)
-            height, slope = self.density(point)
+            point = point + step * self._metric.velocity(momentum)
+            height, slope = self._density(point)
             momentum += 0.5 * step * slope
-            excess = self.metric.energy(momentum) - height - limit
+            excess = self._metric.energy(momentum) - height - limit
             under, gap = (under + 1, 0) if excess < 0 else (under, gap + 1)
             if not excess < DIVERGENT:
                 return None
-            if gap > points:
-                return start
-        return point
+            if gap > PATIENCE * points:
+                return start, -first
+        return point, momentum

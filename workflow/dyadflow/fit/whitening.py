@@ -64,7 +64,14 @@ class Whitened:
         scales = Curvature(target, points[:: -(len(points) // -PLACES)], rng)
         scales.scale_node_blocks()
         scales.scale_globals()
-        return cls(target, points.mean(axis=0), scales, np.full(target.size, True), flattest=0.003)
+        density = cls(target, points.mean(axis=0), scales, np.full(target.size, True), 0.003)
+        density._shorten_axes(points)
+        return density
+
+    def _shorten_axes(self, points: Floats) -> None:
+        """An axis that looks flat at a few places may not be. The mean squared slope tells."""
+        slopes = np.array([self(self.white(point))[1] for point in points]) @ self._axes.T
+        self._lengths /= np.sqrt(np.maximum((slopes**2).mean(axis=0), 1.0))
 
     def near_centre(self, rng: np.random.Generator) -> Floats:
         """A summit is no typical draw, and chains should differ; but not by too steep a fall."""
