@@ -33,12 +33,9 @@ def test_exact_draws_stay_exact(stride, points):
         assert stats.kstest(values, stats.loggamma(shape).cdf).pvalue > 0.01
 
 
-@pytest.mark.parametrize(
-    ("tuned", "stride", "counted"), [(1.0, 4, 0), (3.0, 1.3, 1), (4.0, 0.9, 1)]
-)
-def test_a_diverging_path_stays_and_counts_if_the_tuned_step_diverges_too(tuned, stride, counted):
+def test_a_diverging_path_stays_and_is_counted():
     """Steps above 2 are unstable on a standard normal."""
-    paths = Paths(lambda x: (-0.5 * x @ x, -x), QuadPotentialDiag(np.ones(1), rng=1), tuned)
+    paths = Paths(lambda x: (-0.5 * x @ x, -x), QuadPotentialDiag(np.ones(1), rng=1), step=4.0)
     start = np.ones(1)
-    assert paths.follow(start, stride, 10, np.random.default_rng(0)) is start
-    assert paths.divergences == counted
+    assert paths.follow(start, 1.0, 10, np.random.default_rng(0)) is start
+    assert paths.divergences == 1

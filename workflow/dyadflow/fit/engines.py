@@ -25,8 +25,8 @@ from dyadflow.models.design import Floats
 from dyadflow.models.structures.structure import Values
 
 PATH = 1.1  # its usual length, in SDs of the whitened posterior
-STRIDES = 0.9, 1.2  # the range of a path's step, as a multiple of that of NUTS
-CREEPING, CREEP = 0.1, 0.4  # this share of paths has that stride, to get out of narrow places
+STRIDES = 0.7, 1.0  # the range of a path's step, as a multiple of that of NUTS
+CREEPING, CREEP = 0.05, 0.3  # this share of paths has that stride, to get out of narrow places
 
 type Take = Callable[[Floats], bool]  # is given each draw, and says whether to go on
 

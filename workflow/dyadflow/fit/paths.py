@@ -30,27 +30,12 @@ class Paths:
         self.divergences = 0
 
     def follow(self, start: Floats, stride: float, points: int, rng: np.random.Generator) -> Floats:
-        """The next point, by steps of `stride` times the tuned one.
-
-        Long strides may fail at times, so a divergence counts only if the tuned step has it too.
-        """
+        """The next point, by steps of `stride` times the tuned one."""
         momentum = KEPT * self._momentum + math.sqrt(1 - KEPT**2) * self._metric.random()
-        setting_out = start, momentum, rng.standard_exponential()
-        end = self._end(*setting_out, stride, points)
-        if end is None:
-            end = start, -momentum
-            if stride <= 1 or self._end(*setting_out, 1.0, round(points * stride)) is None:
-                self.divergences += 1
-        point, self._momentum = end
-        return point
-
-    def _end(
-        self, start: Floats, first: Floats, slack: float, stride: float, points: int
-    ) -> tuple[Floats, Floats] | None:
-        """(point, momentum), or None if the path diverges."""
-        point, momentum, step = start, first.copy(), stride * self._step
+        self._momentum = -momentum
+        point, step = start, stride * self._step
         height, slope = self._density(point)
-        limit = self._metric.energy(momentum) - height + slack
+        limit = self._metric.energy(momentum) - height + rng.standard_exponential()
         under = gap = 0
         while under < points:
             momentum += 0.5 * step * slope
@@ -60,7 +45,9 @@ class Paths:
             excess = self._metric.energy(momentum) - height - limit
             under, gap = (under + 1, 0) if excess < 0 else (under, gap + 1)
             if not excess < DIVERGENT:
-                return None
+                self.divergences += 1
+                return start
             if gap > PATIENCE * points:
-                return start, -first
-        return point, momentum
+                return start
+        self._momentum = momentum
+        return point
