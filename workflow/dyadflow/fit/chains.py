@@ -53,11 +53,9 @@ class Chain:
         tuning = Tuning(schedule.tune, schedule.acceptance, schedule.budget)
         if schedule.pilots:
             density, white, guess = piloted(problem, self.start.point, schedule.pilots, rng)
-        else:
-            density = Whitened.at_summit(problem.target, self.start.point, rng)
-            white, guess = density.near_centre(rng), problem.guess
-        if schedule.pilots and problem.spec.node_effects:
             return with_whole_paths(density, white, tuning, rng, take)
+        density, guess = Whitened.at_summit(problem.target, self.start.point, rng), problem.guess
+        white = density.near_centre(rng)
         if problem.blocks:
             return with_gibbs(problem.blocks, density, white, tuning, rng, take)
         return with_nutpie(density, white, tuning, rng, take)
