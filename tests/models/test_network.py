@@ -1,7 +1,6 @@
 """The table of empty dyads, the mesh, and the whole network's likelihood."""
 
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
 import pytest
@@ -12,7 +11,7 @@ from support.simulate import simulate
 from dyadflow.models import packing
 from dyadflow.models.kernels import links
 from dyadflow.models.kernels.network import BATCH, network
-from dyadflow.models.kernels.rows import FILLER, pointwise
+from dyadflow.models.kernels.rows import FILLER, WIDEN_FROM, pointwise
 from dyadflow.models.outcomes.outcome import outcome_named
 from dyadflow.models.structures.distance import negative_root
 
@@ -25,7 +24,7 @@ def test_the_table_of_empty_dyads_agrees_with_brute_force_and_its_own_slopes(sig
     rng = np.random.default_rng(0)
     eta = np.hstack([rng.uniform(-30, 10, (2, 8)), rng.uniform(-5, 2, (2, 8))])
     eta[1, -4:] = eta[0, -4:] + rng.normal(0, 0.3, 4)  # the fold along the diagonal
-    addresses = packing.kernel_links(outcome_named("count"), None, 0, table=True)
+    addresses = packing.kernel_links(outcome_named("count"), None, table=True)
 
     def table(move):
         shifted = eta + move[:2, None]
@@ -52,10 +51,8 @@ def test_small_counts_from_the_table_agree_with_their_integrals(sigma, rho):
     eta[0, :8] -= 40
     eta = np.hstack([eta, np.linspace(-4, 3 * sigma, 32).reshape(2, 16)])
     by_table, direct = (
-        pointwise(eta, y, trials, sigma, rho, packing.kernel_links(count, None, rows, True))[
-            :, :256
-        ]
-        for rows in (packing.SMALL_FROM, 0)
+        pointwise(eta, y, trials, sigma, rho, packing.kernel_links(outcome, None, True))[:, :256]
+        for outcome in (count, replace(count, terms_by_table=None))
     )
     looked_up = np.flatnonzero(by_table[0] != direct[0])
     assert 30 < len(looked_up) < 240
@@ -95,7 +92,6 @@ def test_the_mesh_gives_the_sum_over_all_pairs(outcome, directed, sigma, monkeyp
     point = [*parameters(design)[:5], sigma, 0.8 if directed and sigma else 0.0]
     by_pairs = network(*point, *packing.pack(design, False))
     monkeypatch.setattr(packing, "MESH_FROM", 0)
-    monkeypatch.setattr(packing, "SMALL_FROM", 0)
     packed = packing.pack(design, False)
     assert packed.groups.size and len(packed.weight) < len(design.listed) + 120
     by_mesh = network(*point, *packed)
@@ -104,14 +100,12 @@ def test_the_mesh_gives_the_sum_over_all_pairs(outcome, directed, sigma, monkeyp
         assert by_mesh[part] == pytest.approx(by_pairs[part], abs=0.02, rel=1e-3)
 
 
-@pytest.mark.parametrize("small_from", [0, 10**9])
-def test_rows_in_several_batches_sum_to_what_each_dyad_s_own_integral_does(small_from, monkeypatch):
+def test_rows_in_several_batches_sum_to_what_each_dyad_s_own_integral_does(monkeypatch):
     design, _ = simulate("srm", "count", 150, intercept=-1.5)
     point = parameters(design)
     monkeypatch.setattr(packing, "MESH_FROM", 0)
-    monkeypatch.setattr(packing, "SMALL_FROM", small_from)
     packed = packing.pack(design, False)
-    assert packed.groups.size and packed.y.shape[1] > 2 * BATCH
+    assert packed.groups.size and packed.y.shape[1] > max(2 * BATCH, WIDEN_FROM)
     each = replace(outcome_named("count"), empty_grid=None)
     monkeypatch.setattr(packing, "outcome_named", lambda name: each)
     by_dyads = network(*point, *packing.pack(design, False))
@@ -168,9 +162,8 @@ def test_links_match_scipy(curve, exact):
 @pytest.mark.parametrize("bad", [np.nan, np.inf, 1e6])
 def test_a_diverging_sampler_gets_no_likelihood_and_no_crash(bad, monkeypatch):
     design, _ = simulate("srm", "count", 60, intercept=-3.0)
-    for mesh_from, small_from in product((10**9, 0), repeat=2):
+    for mesh_from in (10**9, 0):
         monkeypatch.setattr(packing, "MESH_FROM", mesh_from)
-        monkeypatch.setattr(packing, "SMALL_FROM", small_from)
         packed, point = packing.pack(design, False), parameters(design)
         assert not np.isfinite(network(*point[:5], bad, 0.5, *packed)[0])
         assert not np.isfinite(network(*point[:6], bad, *packed)[0])

@@ -12,7 +12,6 @@ from dyadflow.models.kernels.lanes import LANES
 from dyadflow.models.outcomes.outcome import Outcome, outcome_named
 
 MESH_FROM = 20_000  # the number of empty dyads in a group at which the mesh begins to pay
-SMALL_FROM = 4_000  # the number of other dyads at which a table that is widened for them pays
 NEARBY = 512  # nodes whose values fit in the processor's nearest cache, beside their partners'
 
 
@@ -59,10 +58,8 @@ def split_rows(dyads: Dyads, outcome: Outcome) -> tuple[Ints, Ints]:
     return direct[order], np.flatnonzero(empty)
 
 
-def kernel_links(
-    outcome: Outcome, curve: Any, direct: int, table: bool, mesh: bool = False
-) -> Ints:
-    """The kernels' addresses, compiling only those needed for these rows of `split_rows`."""
+def kernel_links(outcome: Outcome, curve: Any, table: bool, mesh: bool = False) -> Ints:
+    """The kernels' addresses, compiling only those that are needed."""
     links = np.zeros(6, np.int64)
     links[rows.TERMS] = DYAD_TERMS.address(outcome.dyad_terms)
     if curve is not None:
@@ -70,7 +67,7 @@ def kernel_links(
     if table:
         links[rows.GRID] = EMPTY_GRID.address(outcome.empty_grid)
         links[rows.TABLE] = rows.EMPTY_TABLE.address(rows.empty_table)
-    if table and outcome.terms_by_table and direct >= SMALL_FROM:
+    if table and outcome.terms_by_table:
         links[rows.SMALL] = rows.BY_TABLE.address(outcome.terms_by_table)
     if mesh:
         links[rows.MESH] = network.MESH_SUM.address(network.mesh_sum)
@@ -107,7 +104,7 @@ def pack(design: Design, structured: bool, curve: Any = None) -> Packed:
         for part, value in parts
     ]
     y, trials = map(columns, observations(direct))
-    links = kernel_links(outcome, curve, len(direct), mesh or len(empty) > 0, mesh)
+    links = kernel_links(outcome, curve, mesh or len(empty) > 0, mesh)
     pairs, covariates = joined("pairs").astype(np.int64), joined("covariates")
     return Packed(
         pairs,

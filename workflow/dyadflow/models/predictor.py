@@ -43,7 +43,7 @@ class _Layout:
         """(order, y, trials, links, constant): observable rows as `pointwise` takes them."""
         direct, empty = map(columns, split_rows(self.dyads, self._outcome))
         constant = self._outcome.log_constant(*observations(self.dyads)).sum(axis=1)
-        links = kernel_links(self._outcome, None, len(direct), len(empty) > 0)
+        links = kernel_links(self._outcome, None, len(empty) > 0)
         y, trials = self.y.take(direct, axis=1), self.trials.take(direct, axis=1)
         return np.concatenate([direct, empty]), y, trials, links, constant
 

@@ -159,7 +159,7 @@ def network(
             span = _extent_of_sums(totals, count) if mesh else extent(eta, y.shape[1])
             usable = abs(rho) < MOST_RHO
             if usable:
-                tabled = table_for(span, (sigma, rho), links, mesh)
+                tabled = table_for(span, (sigma, rho), y.shape[1], links, mesh)
             if not usable or (links[TABLE] and not len(tabled[0][0])):
                 return -math.inf, d_sender, d_receiver, d_coefficients, d_left, d_right, 0.0, 0.0
         dyads = eta, _columns_of(y, start, batch), _columns_of(trials, start, batch)

@@ -44,6 +44,7 @@ from dyadflow.models.kernels.table import (
 )
 
 FILLER = -1e200  # the offset of a row that only completes a run of empty dyads
+WIDEN_FROM = 4_000  # rows with their own terms, at which a table widened for small counts pays
 
 # Positions in `links`, the addresses of the kernels that a network needs.
 TERMS, GRID, CURVE, TABLE, MESH, SMALL = range(6)
@@ -84,10 +85,10 @@ def extent(eta: Floats, start: int) -> tuple[float, float]:
 
 
 @inline
-def table_for(span: Any, scales: Any, links: Ints, mesh: bool) -> Any:
+def table_for(span: Any, scales: Any, own: int, links: Ints, mesh: bool) -> Any:
     """(table, (the floor of `look_up`, the table's ends)). One that is too wide has no cells."""
     (low, high), (sigma, rho) = span, scales
-    if links[SMALL] and 0 < sigma < MOST_SIGMA:
+    if links[SMALL] and 0 < sigma < MOST_SIGMA and own >= WIDEN_FROM:
         high = max(high, min(precise_below(sigma), high + 2 * sigma * sigma))
     floor = min(negligible_below(high, sigma, rho), high)
     low = low if mesh else max(low, floor)
@@ -138,7 +139,7 @@ def _list_terms(prepared: Any, out: Floats) -> None:
 
 @kernel
 def pointwise(eta: Floats, y: Floats, trials: Floats, sigma: float, rho: float, links: Ints) -> Any:
-    tabled = table_for(extent(eta, y.shape[1]), (sigma, rho), links, False)
+    tabled = table_for(extent(eta, y.shape[1]), (sigma, rho), y.shape[1], links, False)
     if links[TABLE] and not len(tabled[0][0]):
         raise OverflowError("the linear predictor spans more than the table of empty dyads can")
     prepared = prepare((eta, y, trials), (sigma, rho), tabled, links, False)
