@@ -24,6 +24,7 @@ FITS = [
     ("lazega", "srm"),
     ("dept3", "srm"),
     ("koster_leckie", "ame"),
+    ("koster_leckie", "srm_mixed"),
     ("lazega", "dcsbm"),
     ("dept1", "srm"),
 ]
