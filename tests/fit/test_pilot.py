@@ -1,4 +1,4 @@
-"""Frames, pilots and whole paths must leave the posterior as it is."""
+"""Frames, pilots and paths must leave the posterior as it is."""
 
 from dataclasses import replace
 

@@ -100,10 +100,13 @@ def test_the_mesh_gives_the_sum_over_all_pairs(outcome, directed, sigma, monkeyp
         assert by_mesh[part] == pytest.approx(by_pairs[part], abs=0.02, rel=1e-3)
 
 
-def test_rows_in_several_batches_sum_to_what_each_dyad_s_own_integral_does(monkeypatch):
+@pytest.mark.parametrize("without", [{}, {"terms_by_table": None}])
+def test_rows_in_several_batches_sum_to_what_each_dyad_s_own_integral_does(without, monkeypatch):
     design, _ = simulate("srm", "count", 150, intercept=-1.5)
     point = parameters(design)
     monkeypatch.setattr(packing, "MESH_FROM", 0)
+    count = replace(outcome_named("count"), **without)
+    monkeypatch.setattr(packing, "outcome_named", lambda name: count)
     packed = packing.pack(design, False)
     assert packed.groups.size and packed.y.shape[1] > max(2 * BATCH, WIDEN_FROM)
     each = replace(outcome_named("count"), empty_grid=None)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dyadflow.fit.engines import Tuning, with_gibbs, with_nutpie, with_whole_paths
+from dyadflow.fit.engines import Tuning, with_gibbs, with_nutpie, with_paths
 from dyadflow.fit.pilot import comparable, piloted
 from dyadflow.fit.problem import Problem
 from dyadflow.fit.schedule import Schedule
@@ -53,7 +53,7 @@ class Chain:
         tuning = Tuning(schedule.tune, schedule.acceptance, schedule.budget)
         if schedule.pilots:
             density, white, guess = piloted(problem, self.start.point, schedule.pilots, rng)
-            return with_whole_paths(density, white, tuning, rng, take)
+            return with_paths(density, white, tuning, rng, take)
         density, guess = Whitened.at_summit(problem.target, self.start.point, rng), problem.guess
         white = density.near_centre(rng)
         if problem.blocks:

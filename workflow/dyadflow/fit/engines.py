@@ -59,7 +59,7 @@ def with_gibbs(
             return int(nuts.divergences)
 
 
-def with_whole_paths(
+def with_paths(
     density: Whitened, white: Floats, tuning: Tuning, rng: np.random.Generator, take: Take
 ) -> int:
     """NUTS to warm up, and then two `Paths` for each draw.

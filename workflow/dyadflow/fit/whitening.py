@@ -64,7 +64,8 @@ class Whitened:
         scales = Curvature(target, points[:: -(len(points) // -PLACES)], rng)
         scales.scale_node_blocks()
         scales.scale_globals()
-        density = cls(target, points.mean(axis=0), scales, np.full(target.size, True), 0.003)
+        among = np.full(target.size, True)
+        density = cls(target, points.mean(axis=0), scales, among, flattest=0.003)
         density._shorten_axes(points)
         return density
 

@@ -85,10 +85,15 @@ def extent(eta: Floats, start: int) -> tuple[float, float]:
 
 
 @inline
+def _serves_small_counts(links: Ints, sigma: float) -> bool:
+    return links[SMALL] != 0 and 0 < sigma < MOST_SIGMA
+
+
+@inline
 def table_for(span: Any, scales: Any, own: int, links: Ints, mesh: bool) -> Any:
     """(table, (the floor of `look_up`, the table's ends)). One that is too wide has no cells."""
     (low, high), (sigma, rho) = span, scales
-    if links[SMALL] and 0 < sigma < MOST_SIGMA and own >= WIDEN_FROM:
+    if _serves_small_counts(links, sigma) and own >= WIDEN_FROM:
         high = max(high, min(precise_below(sigma), high + 2 * sigma * sigma))
     floor = min(negligible_below(high, sigma, rho), high)
     low = low if mesh else max(low, floor)
@@ -103,7 +108,7 @@ def prepare(dyads: Any, scales: Any, tabled: Any, links: Ints, mesh: bool) -> An
     """The first rows' own terms, with all else that `tile_terms` reads."""
     (eta, y, trials), (sigma, rho), (table, bounds) = dyads, scales, tabled
     out = np.empty((5, y.shape[1]))
-    if links[SMALL] and 0 < sigma < MOST_SIGMA:
+    if _serves_small_counts(links, sigma):
         call_by_table(links[SMALL], (eta, y, trials, scales, table, bounds, links[TERMS], out))
     else:
         call_dyad_terms(links[TERMS], (eta, y, trials, sigma, rho, np.empty((0, 0)), out))
