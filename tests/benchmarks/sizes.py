@@ -10,13 +10,16 @@ from benchmarks.process import measure_tool
 from benchmarks.speed import design_of
 from support.records import markdown
 from support.simulate import correlated
+from support.studies import build_study
 
-from dyadflow.fit.cost import estimate
+from dyadflow.example.village import write_village
+from dyadflow.fit.cost import estimate, is_faint
 from dyadflow.models.design import Design, Dyads
 from dyadflow.models.kernels.network import network
 from dyadflow.models.packing import pack
 from dyadflow.models.spec import PRESETS, ModelSpec
 
+VILLAGES = {"example": True, "example_again": False}  # whether it has hidden groups
 FITS = [
     ("koster_leckie", "srm"),
     ("strand_baboons", "srm"),
@@ -25,7 +28,19 @@ FITS = [
     ("dept3", "srm"),
     ("koster_leckie", "ame"),
     ("koster_leckie", "srm_mixed"),
+    ("koster_leckie", "mmsb"),
     ("lazega", "dcsbm"),
+    ("lazega", "mmsb"),
+    ("dept3", "srm_mixed"),
+    ("sheep", "ame"),
+    ("sheep", "srm_blocks"),
+    ("sheep", "srm_mixed"),
+    ("monks", "srm_distance"),
+    ("monks", "srm_mixed"),
+    ("strand_baboons", "dcsbm"),
+    ("strand_baboons", "srm_mixed"),
+    ("ir90s", "srm_mixed"),
+    *((village, model) for village in VILLAGES for model in ("ame", "srm_blocks", "srm_mixed")),
     ("dept1", "srm"),
 ]
 NODES = (1_000, 10_000)
@@ -56,7 +71,7 @@ def sparse_network(n):
 
 def size_of(label, design, spec):
     """The arguments of the estimate, kept so that a report uses the estimate as it now is."""
-    counts = [design.n_nodes, design.n_dyads, len(design.active_pairs)]
+    counts = [design.n_nodes, design.n_dyads, len(design.active_pairs), is_faint(design, spec)]
     return {"label": label, "spec": spec.to_json(), "outcome": design.outcome, "counts": counts}
 
 
@@ -71,10 +86,20 @@ def _fit(label, design, spec):
     return record | result | size_of(label, design, spec) | {"reciprocity": list(interval)}
 
 
+def _design_of(data, model):
+    if data not in VILLAGES:
+        return design_of(data, model)
+    with TemporaryDirectory() as scratch:
+        write_village(Path(scratch), VILLAGES[data])
+        log = {"path": f"{scratch}/gifts.csv", "sender": "giver", "receiver": "taker"}
+        study = build_study({"log": log, "networks": {"all": {"models": [model]}}})
+    return study.design, study.analyses[0].models[0].spec
+
+
 def run_estimates(name, records, options):
     for data, model in FITS:
         if options.again or not records.get(f"{data}-{model}"):
-            records.put(f"{data}-{model}", _fit(f"{data} {model}", *design_of(data, model)))
+            records.put(f"{data}-{model}", _fit(f"{data} {model}", *_design_of(data, model)))
 
 
 def run_gradients(name, records, options):

@@ -14,7 +14,9 @@ def log_gammas(x):
     return (SHAPES * x - np.exp(x)).sum(), SHAPES - np.exp(x)
 
 
-@pytest.mark.parametrize(("stride", "points"), [(0.9, 1), (0.9, 4), (1.1, 3)])
+@pytest.mark.parametrize(
+    ("stride", "points"), [(0.9, 1), (0.9, 4), (1.1, 3), (np.array([0.3, 1.3]), 3)]
+)
 def test_exact_draws_stay_exact(stride, points):
     """Over several paths, so that the momentum that they hand on matters."""
     rng, metric = np.random.default_rng(0), QuadPotentialDiag(np.array([1.5, 0.5]), rng=1)

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from support.posteriors import assert_same_posterior
 from support.simulate import simulate
 
 from dyadflow.fit import pilot, problem
 from dyadflow.fit.node_effects import coordinates_of
 from dyadflow.fit.run import fit_model
-from dyadflow.models.diagnostics import ess_bulk
 from dyadflow.models.spec import PRESETS, Sampler, resolve
 
 AME = replace(resolve(PRESETS["ame"], "count", True), size=3)
@@ -47,7 +47,4 @@ def test_a_piloted_fit_agrees_with_a_plain_one(model, scale, monkeypatch):
         yield np.log((structure**2).mean(axis=(2, 3)))
         yield from (fit.draws[name] for name in (*fit.parameters, "log_likelihood_total"))
 
-    for pair in zip(quantities(plain), quantities(framed), strict=True):
-        error = np.sqrt(sum(x.var() / ess_bulk(x) for x in pair))
-        assert error < 0.07 * pair[0].std()
-        assert pair[1].mean() == pytest.approx(pair[0].mean(), abs=3.5 * error)
+    assert_same_posterior(quantities(plain), quantities(framed))

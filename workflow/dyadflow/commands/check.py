@@ -9,7 +9,7 @@ import pandas as pd
 from dyadflow.config.load import load_study
 from dyadflow.dyads.rehearsal import rehearse
 from dyadflow.dyads.run import Analysis
-from dyadflow.fit.cost import Cost, estimate
+from dyadflow.fit.cost import Cost, estimate, is_faint
 from dyadflow.hints import some
 
 
@@ -22,7 +22,8 @@ def main(config: Path) -> int:
         print("\n".join(["", *_network(analysis, row)]))
         for model in analysis.models:
             sizes = (analysis.n_nodes, analysis.n_dyads, analysis.n_nonempty)
-            costs.append(estimate(model.spec, analysis.outcome, *sizes))
+            faint = is_faint(model.design, model.spec)
+            costs.append(estimate(model.spec, analysis.outcome, *sizes, faint))
             print(f"    {model.name:<20} {_cost(costs[-1])}")
         notes = tables["notes"]
         notes = notes[(notes.network == analysis.network) & (notes.period == analysis.period)]

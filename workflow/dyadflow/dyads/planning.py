@@ -69,7 +69,8 @@ class Planner:
         cure = "List it under the network's `models` to fit it."
         if spec.structure and self.frame.network.period:
             return f"models with structure are not fitted to every period by default. {cure}"
-        cost = estimate(spec, self.design.outcome, **self.sizes)
+        # By size alone, so that what the data hold does not decide which models are compared.
+        cost = estimate(spec, self.design.outcome, **self.sizes, faint=False)
         if cost.seconds <= MOST_SECONDS and cost.megabytes <= MOST_MEGABYTES:
             return None
         return (

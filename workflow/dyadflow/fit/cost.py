@@ -1,8 +1,14 @@
-"""Rough time and memory of a fit and its scoring, before any is run. Light to import."""
+"""Rough time and memory of a fit and its scoring, before any is run."""
 
 from dataclasses import dataclass
 
+from dyadflow.fit.schedule import SMALL
+from dyadflow.fit.summary import Summary
+from dyadflow.models.design import Design
 from dyadflow.models.spec import ModelSpec
+
+CLEAR = 1.2  # a pattern this many times the strongest that noise would make
+MOST_SKETCHED = 200  # nodes; a sketch holds every pair, and larger networks seldom lack structure
 
 
 @dataclass(frozen=True)
@@ -11,7 +17,16 @@ class Cost:
     megabytes: float
 
 
-def estimate(spec: ModelSpec, outcome: str, n_nodes: int, n_dyads: int, n_nonempty: int) -> Cost:
+def is_faint(design: Design, spec: ModelSpec) -> bool:
+    """Whether the model looks for a structure that hardly shows. Its chains then mix slowly."""
+    if not spec.structure or design.n_nodes > MOST_SKETCHED:
+        return False
+    return Summary(design).sketch(spec.node_effects).clarity < CLEAR
+
+
+def estimate(
+    spec: ModelSpec, outcome: str, n_nodes: int, n_dyads: int, n_nonempty: int, faint: bool
+) -> Cost:
     """Gradients needed, times the cost of one. docs/performance.md compares it with real runs."""
     visits_all = spec.structure or spec.dyad or outcome in ("binomial", "continuous")
     visited = n_dyads if visits_all else min(n_dyads, 20_000)
@@ -21,6 +36,10 @@ def estimate(spec: ModelSpec, outcome: str, n_nodes: int, n_dyads: int, n_nonemp
         integrals -= 0.14 * max(n_nonempty - 4_000, 0)  # most are small counts, which are looked up
     microseconds = 80 + integrals + (0.04 if spec.structure else 0.025) * visited
     gradients = 100_000 + 500 * n_nodes if spec.structure else 30_000 + 3 * n_nodes
+    if faint:
+        gradients *= 3
+    if spec.structure == "mixed" and spec.node_effects and n_dyads <= SMALL:
+        gradients *= 2  # thin data cannot tell the shares from the node effects
     scoring = 3 + 2e-4 * min(n_dyads, 125_000)
     memory = 500 + 0.15 * n_nodes * (1 + spec.size) + (6e-4 * n_dyads if visits_all else 0)
     return Cost(5 + gradients * microseconds / 1e6 + scoring, memory)

@@ -7,7 +7,7 @@ import ctypes
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import SimpleNamespace
 from typing import Any
 
@@ -19,14 +19,11 @@ from pymc.blocking import RaveledVars
 from pymc.step_methods.hmc.quadpotential import QuadPotentialDiagAdaptExp
 
 from dyadflow.fit.paths import Paths
+from dyadflow.fit.swapping import Cautious
 from dyadflow.fit.whitening import Whitened
 from dyadflow.models.blocks_given_rest import BlocksGivenRest
 from dyadflow.models.design import Floats
 from dyadflow.models.structures.structure import Values
-
-PATH = 1.1  # its usual length, in SDs of the whitened posterior
-STRIDES = 0.7, 1.0  # the range of a path's step, as a multiple of that of NUTS
-CREEPING, CREEP = 0.05, 0.3  # this share of paths has that stride, to get out of narrow places
 
 type Take = Callable[[Floats], bool]  # is given each draw, and says whether to go on
 
@@ -37,6 +34,7 @@ class Tuning:
     acceptance: float
     most_draws: int
     depth: int = 8
+    learning: float = 0.75  # the share of warm-up in which PyMC's steps learn a diagonal metric
 
 
 def with_gibbs(
@@ -67,22 +65,48 @@ def with_paths(
     NUTS draws from anywhere on its path and then forgets its way, so it goes less far for the same
     gradients. That matters where a chain must wander along a bent ridge.
     """
-    nuts = _tunable_nuts(density, white, tuning, rng, depth=4)
-    for _ in range(tuning.iterations):
-        state, (stats,) = nuts.astep(RaveledVars(white, ()))
-        white, step = state.data, stats["step_size_bar"]
-    paths, length = Paths(density, nuts.potential, step), min(PATH / step, 2**tuning.depth / 4)
+    paths, white = _warm_paths(density, white, tuning, rng)
     while True:
         for _ in range(2):
-            stride = rng.uniform(*STRIDES)
-            points = max(1, round(length * rng.uniform(0.6, 1.4) / stride))
-            white = paths.follow(white, CREEP if rng.random() < CREEPING else stride, points, rng)
+            white = paths.wander(white, rng)
         if not take(density.point(white)):
             return paths.divergences
 
 
+def with_two_scales(
+    density: Cautious, white: Floats, tuning: Tuning, rng: np.random.Generator, take: Take
+) -> int:
+    """A cautious path and a bold one for each draw.
+
+    Bold paths may diverge and are not counted, as the cautious ones go where they cannot.
+    """
+    paths, white = _warm_paths(density, white, replace(tuning, learning=0), rng)
+    divergences = 0
+    while True:
+        white = paths.wander(white, rng, density.boldness)
+        paths.divergences = 0
+        white = paths.wander(white, rng)
+        divergences += paths.divergences
+        if not take(density.point(white)):
+            return divergences
+
+
+def _warm_paths(
+    density: Whitened | Cautious, white: Floats, tuning: Tuning, rng: np.random.Generator
+) -> tuple[Paths, Floats]:
+    nuts = _tunable_nuts(density, white, tuning, rng, depth=4)
+    for _ in range(tuning.iterations):
+        state, (stats,) = nuts.astep(RaveledVars(white, ()))
+        white, step = state.data, stats["step_size_bar"]
+    return Paths(density, nuts.potential, step, 2**tuning.depth / 4), white
+
+
 def _tunable_nuts(
-    density: Whitened, white: Floats, tuning: Tuning, rng: np.random.Generator, depth: int
+    density: Whitened | Cautious,
+    white: Floats,
+    tuning: Tuning,
+    rng: np.random.Generator,
+    depth: int,
 ) -> Any:
     """`depth` limits the trees of the first 200 iterations of warm-up."""
     # Draws alone would give the spread over all labellings, which is too wide for any one.
@@ -92,7 +116,7 @@ def _tunable_nuts(
         np.ones_like(white),
         alpha=0.02,
         use_grads=True,
-        stop_adaptation=0.75 * tuning.iterations,
+        stop_adaptation=tuning.learning * tuning.iterations,
         discard_window=20,
         rng=rng.spawn(1)[0],  # PyMC copies a generator, so a shared one would repeat itself
     )
@@ -159,3 +183,15 @@ def with_nutpie(
             sampler.wait(timeout=0.001)  # raises if the chain has failed
     stats = pyarrow.record_batch(sampler.abort().get_arrow_trace()[1][0])
     return sum(stats["diverging"].to_pylist()[tuning.iterations : seen])
+
+
+def short_run(density: Whitened, white: Floats, tuning: Tuning, rng: np.random.Generator) -> Floats:
+    """The points of `tuning.most_draws` draws."""
+    points = []
+
+    def take(point: Floats) -> bool:
+        points.append(point)
+        return len(points) < tuning.most_draws
+
+    with_nutpie(density, white, tuning, rng, take)
+    return np.array(points)

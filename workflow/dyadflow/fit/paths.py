@@ -14,6 +14,9 @@ import numpy as np
 
 from dyadflow.models.design import Floats
 
+PATH = 1.1  # its usual length, in SDs of the whitened posterior
+STRIDES = 0.7, 1.0  # the range of a path's step, as a multiple of the tuned one
+CREEPING, CREEP = 0.05, 0.3  # this share of paths has that stride, to get out of narrow places
 DIVERGENT = 1000  # energy above the limit
 KEPT = 0.78  # of the momentum, from one path to the next
 PATIENCE = 5  # a path is given up when this many times its points are over the limit in a row
@@ -23,13 +26,29 @@ class Paths:
     """`density` gives (log density, gradient), `metric` is PyMC's, and `step` has been tuned."""
 
     def __init__(
-        self, density: Callable[[Floats], tuple[float, Floats]], metric: Any, step: float
+        self,
+        density: Callable[[Floats], tuple[float, Floats]],
+        metric: Any,
+        step: float,
+        most_steps: float = math.inf,
     ) -> None:
         self._density, self._metric, self._step = density, metric, step
+        self._length = min(PATH / step, most_steps)
         self._momentum = metric.random()
         self.divergences = 0
 
-    def follow(self, start: Floats, stride: float, points: int, rng: np.random.Generator) -> Floats:
+    def wander(
+        self, start: Floats, rng: np.random.Generator, boldness: float | Floats = 1.0
+    ) -> Floats:
+        """A path of random stride and length. `boldness` multiplies each coordinate's steps."""
+        stride = rng.uniform(*STRIDES)
+        points = max(1, round(self._length * rng.uniform(0.6, 1.4) / stride))
+        stride = CREEP if rng.random() < CREEPING else stride
+        return self.follow(start, stride * boldness, points, rng)
+
+    def follow(
+        self, start: Floats, stride: float | Floats, points: int, rng: np.random.Generator
+    ) -> Floats:
         """The next point, by steps of `stride` times the tuned one."""
         momentum = KEPT * self._momentum + math.sqrt(1 - KEPT**2) * self._metric.random()
         self._momentum = -momentum

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.linalg import rq
 
 from dyadflow.fit.curvature import Curvature
-from dyadflow.fit.engines import Tuning, with_nutpie
+from dyadflow.fit.engines import Tuning, short_run
 from dyadflow.fit.frames import Frame
 from dyadflow.fit.model import Guess
 from dyadflow.fit.node_effects import SAMPLED, coordinates_of, part_of
@@ -41,7 +41,7 @@ def piloted(
         else:
             density = Whitened.from_draws(target, points, rng)
             white = density.white(points[-1])
-        points = _draws(density, white, rng)
+        points = short_run(density, white, TUNING, rng)
     density = Whitened.from_draws(target, points, rng)
     return density, density.white(points[-1]), guess
 
@@ -53,17 +53,6 @@ def comparable(values: Values, own: Guess, shared: Guess) -> Values:
             stretches = [np.log1p(guess.information[k] * sd**2) for guess in (own, shared)]
             values["log_posterior"] += (stretches[0] - stretches[1]).sum() / 2
     return values
-
-
-def _draws(density: Whitened, white: Floats, rng: np.random.Generator) -> Floats:
-    points = []
-
-    def take(point: Floats) -> bool:
-        points.append(point)
-        return len(points) < TUNING.most_draws
-
-    with_nutpie(density, white, TUNING, rng, take)
-    return np.array(points)
 
 
 def reframed(

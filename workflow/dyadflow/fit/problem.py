@@ -25,6 +25,7 @@ class Problem:
         self.spec, self.summary = spec, Summary(design)
         self.priors = choose_priors(self.summary, spec)
         self.structure = structure_named(spec.structure) if spec.structure else None
+        self.swapping = self.structure.swapping if self.structure else ()
         curve = self.structure.curve(self.summary.outcome) if self.structure else None
         self.packed = pack(design, self.structure is not None, curve)
         centre, unit = self.summary.location

@@ -38,9 +38,8 @@ def fit_model(
         progress("compiling")
         problem = Problem(design, spec)
         problem.target(np.zeros(problem.target.size))
-        schedule = schedule_for(
-            sampler, spec, design, like is not None, bool(problem.target.turning)
-        )
+        framed, swapping = bool(problem.target.turning), bool(problem.swapping)
+        schedule = schedule_for(sampler, spec, design, like is not None, framed, swapping)
         search_seed, watch_seed, *chain_seeds = np.random.SeedSequence(seed).spawn(
             2 + schedule.chains
         )
@@ -61,7 +60,8 @@ def fit_model(
             with Workers(chains, cores) as workers:
                 draws, verdict, done = _sample(workers, attempt, tuple(problem.priors), progress)
                 divergences = workers.ask(None)
-            if not needs_shorter_steps(verdict.status, sum(divergences), done * schedule.chains):
+            iterations = done * schedule.chains
+            if not needs_shorter_steps(verdict.status, sum(divergences), iterations, swapping):
                 break
             progress(f"{sum(divergences)} transitions diverged")
         seconds = time.perf_counter() - began
@@ -86,9 +86,12 @@ def fit_model(
         )
 
 
-def needs_shorter_steps(status: Status, divergences: int, iterations: int) -> bool:
-    """Chains in different modes run long, so they gather a few divergences whatever their steps."""
-    usual = iterations // 100 if status == "multimodal" else 0
+def needs_shorter_steps(status: Status, divergences: int, iterations: int, swapping: bool) -> bool:
+    """Chains in different modes run long, so they gather a few divergences whatever their steps.
+
+    So do those whose blocks swap roles.
+    """
+    usual = iterations // 100 if status == "multimodal" or swapping else 0
     return status != "ok" and divergences > max(MANY_DIVERGENCES, usual)
 
 

@@ -5,7 +5,7 @@ from dataclasses import astuple
 from pathlib import Path
 
 from dyadflow.dyads.run import Analysis, build
-from dyadflow.fit.cost import estimate
+from dyadflow.fit.cost import estimate, is_faint
 from dyadflow.jobs.product import mark_done
 from dyadflow.jobs.request import Request, make_key
 from dyadflow.jobs.task import Task
@@ -43,6 +43,7 @@ def _plan(request: Request, analyses: Iterable[Analysis], folder: Path) -> Plan:
                 analysis.n_nodes,
                 analysis.n_dyads,
                 analysis.n_nonempty,
+                is_faint(model.design, model.spec),
             )
             fits[keys[model.name]] = FitTask(
                 label=f"{model.name} ({place(analysis.network, analysis.period)})",

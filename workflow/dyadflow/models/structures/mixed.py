@@ -35,4 +35,6 @@ def align(draws: Draws) -> Draws:
     }
 
 
-STRUCTURE = Structure(build, start, align, curve=lambda outcome: outcome.link_curve)
+STRUCTURE = Structure(
+    build, start, align, lambda outcome: outcome.link_curve, swapping=("shares", "block_matrix")
+)

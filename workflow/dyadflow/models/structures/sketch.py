@@ -23,6 +23,12 @@ class Sketch:
     def spread(self) -> float:
         return float(np.sqrt((self.residual**2).sum() / self.seen.sum())) or 1.0
 
+    @property
+    def clarity(self) -> float:
+        """The residual's largest singular value, over that of an n × n matrix of noise: 2·SD·√n."""
+        noise = 2 * self.spread * np.sqrt(self.seen.sum(axis=1).mean())
+        return float(np.linalg.norm(self.residual, 2) / noise)
+
     @cached_property
     def normalised(self) -> Floats:
         """The adjacency matrix scaled by regularised degrees, so that hubs do not dominate."""

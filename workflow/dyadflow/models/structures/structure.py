@@ -69,6 +69,7 @@ class Structure:
     start: Callable[[Sketch, int, int, np.random.Generator], Values]
     align: Callable[[Draws], Draws]  # undoes the symmetries, on draws with one leading axis
     curve: Callable[[Outcome], Any] = lambda outcome: None  # a CURVE kernel
+    swapping: tuple[str, ...] = ()  # variables whose entries can trade roles within a chain
 
 
 def structure_named(name: str) -> Structure:

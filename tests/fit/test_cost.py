@@ -1,0 +1,16 @@
+"""The estimate must tell data that hold a structure from data that do not."""
+
+import pytest
+from support.simulate import simulate
+
+from dyadflow.fit.cost import is_faint
+from dyadflow.models.spec import PRESETS
+
+
+@pytest.mark.parametrize("outcome", ["count", "binomial", "binary", "continuous"])
+@pytest.mark.parametrize("directed", [True, False])
+@pytest.mark.parametrize(("truth", "faint"), [("srm", True), ("srm_blocks", False)])
+def test_a_structure_is_faint_where_none_was_planted(outcome, directed, truth, faint):
+    design = simulate(truth, outcome, 40, directed=directed)[0]
+    assert is_faint(design, PRESETS["srm_blocks"]) == faint
+    assert not is_faint(design, PRESETS["srm"])
