@@ -70,19 +70,19 @@ def test_a_spent_budget_is_unconverged_and_says_why(fitted):
 
 
 @pytest.mark.parametrize(
-    ("status", "swapping", "divergences", "again"),
+    ("status", "stray", "divergences", "again"),
     [
-        ("ok", False, 500, False),
-        ("unconverged", False, 20, False),
-        ("unconverged", False, 21, True),
-        ("multimodal", False, 80, False),
-        ("multimodal", False, 81, True),
-        ("unconverged", True, 80, False),
-        ("unconverged", True, 81, True),
+        ("ok", 0, 500, False),
+        ("unconverged", 0, 20, False),
+        ("unconverged", 0, 21, True),
+        ("multimodal", 0, 80, False),
+        ("multimodal", 0, 81, True),
+        ("unconverged", 0.03, 240, False),
+        ("unconverged", 0.03, 241, True),
     ],
 )
-def test_slow_chains_start_again_only_if_a_share_diverged(status, swapping, divergences, again):
-    assert run.needs_shorter_steps(status, divergences, 8000, swapping) == again
+def test_slow_chains_start_again_only_if_a_share_diverged(status, stray, divergences, again):
+    assert run.needs_shorter_steps(status, divergences, 8000, stray) == again
 
 
 def test_chains_that_diverge_start_again_with_shorter_steps(fitted, monkeypatch):

@@ -61,7 +61,9 @@ def fit_model(
                 draws, verdict, done = _sample(workers, attempt, tuple(problem.priors), progress)
                 divergences = workers.ask(None)
             iterations = done * schedule.chains
-            if not needs_shorter_steps(verdict.status, sum(divergences), iterations, swapping):
+            if not needs_shorter_steps(
+                verdict.status, sum(divergences), iterations, schedule.stray
+            ):
                 break
             progress(f"{sum(divergences)} transitions diverged")
         seconds = time.perf_counter() - began
@@ -86,12 +88,9 @@ def fit_model(
         )
 
 
-def needs_shorter_steps(status: Status, divergences: int, iterations: int, swapping: bool) -> bool:
-    """Chains in different modes run long, so they gather a few divergences whatever their steps.
-
-    So do those whose blocks swap roles.
-    """
-    usual = iterations // 100 if status == "multimodal" or swapping else 0
+def needs_shorter_steps(status: Status, divergences: int, iterations: int, stray: float) -> bool:
+    """Chains in different modes run long, so they gather a few divergences whatever their steps."""
+    usual = iterations * max(stray, 0.01 if status == "multimodal" else 0)
     return status != "ok" and divergences > max(MANY_DIVERGENCES, usual)
 
 
@@ -116,5 +115,6 @@ def _sample(
         goal = min(schedule.budget, math.ceil(done * min(max(verdict.effort, 1.3), 2.0)))
         goal -= (goal - done) % stride
         patient = verdict.status == "multimodal" and done < schedule.patience
-        if goal < done + 2 * stride or not (verdict.status == "unconverged" or patient):
+        spent = goal < done + 2 * stride or schedule.is_out_of_reach(done, verdict.effort)
+        if spent or not (verdict.status == "unconverged" or patient):
             return draws, verdict, done
