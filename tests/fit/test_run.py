@@ -77,8 +77,8 @@ def test_a_spent_budget_is_unconverged_and_says_why(fitted):
         ("unconverged", 0, 21, True),
         ("multimodal", 0, 80, False),
         ("multimodal", 0, 81, True),
-        ("unconverged", 0.03, 240, False),
-        ("unconverged", 0.03, 241, True),
+        ("unconverged", 0.01, 80, False),
+        ("unconverged", 0.01, 81, True),
     ],
 )
 def test_slow_chains_start_again_only_if_a_share_diverged(status, stray, divergences, again):

@@ -36,6 +36,7 @@ class Normal:
 
     sd = np.array([0.1, 0.1, 3.0, 5.0])
     places = {"matrix": np.arange(3)}  # noqa: RUF012
+    is_by_node = np.full(4, False)
 
     def __call__(self, point):
         return -0.5 * ((point / self.sd) ** 2).sum(), -point / self.sd**2
@@ -45,7 +46,7 @@ def test_a_free_entry_takes_steps_that_would_suit_a_pinned_one_unless_they_are_b
     points = np.random.default_rng(0).normal(0, Normal.sd, (2000, 4))
     density = Cautious.from_draws(Normal(), points, ("matrix",))
     assert density.scales * density.boldness == pytest.approx(Normal.sd, rel=0.05)
-    assert density.scales[2] < 2 * Normal.sd[0]
+    assert density.scales[2] < 1.3 * Normal.sd[0]
     assert density.boldness[3] == 1
 
 

@@ -25,6 +25,8 @@ from dyadflow.models.blocks_given_rest import BlocksGivenRest
 from dyadflow.models.design import Floats
 from dyadflow.models.structures.structure import Values
 
+CAUTION = 0.25, 1.0  # the range by which cautious steps are shortened, as stiffness varies widely
+
 type Take = Callable[[Floats], bool]  # is given each draw, and says whether to go on
 
 
@@ -85,7 +87,7 @@ def with_two_scales(
     while True:
         white = paths.wander(white, rng, density.boldness)
         paths.divergences = 0
-        white = paths.wander(white, rng)
+        white = paths.wander(white, rng, rng.uniform(*CAUTION))
         divergences += paths.divergences
         if not take(density.point(white)):
             return divergences

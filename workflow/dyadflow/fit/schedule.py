@@ -52,7 +52,7 @@ def schedule_for(
         pilots=0 if not framed else 5 if large else 1,
         tune=sampler.tune or tune,
         acceptance=0.85 if swapping else acceptance,
-        stray=0.03 if swapping else 0.0,
+        stray=0.01 if swapping else 0.0,
         first=min(budget, max(first, 50)),
         patience=min(budget // 4, 2000),
         hope=budget // 2 if swapping else budget,

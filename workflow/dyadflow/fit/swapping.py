@@ -30,7 +30,9 @@ class Cautious:
         own = (np.maximum(points.var(axis=0), 1 / steepness) / steepness) ** 0.25
         scales = own.copy()
         for places in (target.places[name] for name in swapping):
-            scales[places] = np.minimum(own[places], COMMON / np.sqrt(steepness[places].mean()))
+            # Any entry may become the steepest, but no node becomes another.
+            pool = np.mean if target.is_by_node[places].all() else np.max
+            scales[places] = np.minimum(own[places], COMMON / np.sqrt(pool(steepness[places])))
         return cls(target, scales, own / scales)
 
     def point(self, white: Floats) -> Floats:
