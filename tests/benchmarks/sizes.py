@@ -13,7 +13,8 @@ from support.simulate import correlated
 from support.studies import build_study
 
 from dyadflow.example.village import write_village
-from dyadflow.fit.cost import estimate, is_faint
+from dyadflow.fit.cost import estimate
+from dyadflow.fit.faintness import is_faint
 from dyadflow.models.design import Design, Dyads
 from dyadflow.models.kernels.network import network
 from dyadflow.models.packing import pack

@@ -7,7 +7,7 @@ import pytest
 from support.posteriors import assert_same_posterior
 from support.simulate import simulate
 
-from dyadflow.fit import run
+from dyadflow.fit import faintness, run
 from dyadflow.fit.convergence import Verdict
 from dyadflow.fit.problem import Problem
 from dyadflow.fit.run import fit_model
@@ -16,6 +16,11 @@ from dyadflow.models.spec import PRESETS, Sampler, resolve
 from dyadflow.models.structures import mixed
 
 MMSB = replace(resolve(PRESETS["mmsb"], "count", True), priors=(("block_sd", "Gamma(8, 8)"),))
+
+
+@pytest.fixture(autouse=True)
+def every_structure_is_faint(monkeypatch):
+    monkeypatch.setattr(faintness, "CLEAR", np.inf)
 
 
 def test_a_fit_agrees_with_that_of_plain_nuts(monkeypatch):

@@ -9,7 +9,8 @@ import pandas as pd
 from dyadflow.config.load import load_study
 from dyadflow.dyads.rehearsal import rehearse
 from dyadflow.dyads.run import Analysis
-from dyadflow.fit.cost import Cost, estimate, is_faint
+from dyadflow.fit.cost import Cost, estimate
+from dyadflow.fit.faintness import is_faint
 from dyadflow.hints import some
 
 

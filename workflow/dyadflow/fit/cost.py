@@ -3,25 +3,13 @@
 from dataclasses import dataclass
 
 from dyadflow.fit.schedule import SMALL
-from dyadflow.fit.summary import Summary
-from dyadflow.models.design import Design
 from dyadflow.models.spec import ModelSpec
-
-CLEAR = 1.2  # a pattern this many times the strongest that noise would make
-MOST_SKETCHED = 200  # nodes; a sketch holds every pair, and larger networks seldom lack structure
 
 
 @dataclass(frozen=True)
 class Cost:
     seconds: float  # of one core
     megabytes: float
-
-
-def is_faint(design: Design, spec: ModelSpec) -> bool:
-    """Whether the model looks for a structure that hardly shows. Its chains then mix slowly."""
-    if not spec.structure or design.n_nodes > MOST_SKETCHED:
-        return False
-    return Summary(design).sketch(spec.node_effects).clarity < CLEAR
 
 
 def estimate(

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from dyadflow.fit.faintness import is_faint
 from dyadflow.fit.frames import Frame
 from dyadflow.fit.model import Guess, build_model
 from dyadflow.fit.node_effects import coordinates_of, part_of
@@ -26,6 +27,8 @@ class Problem:
         self.priors = choose_priors(self.summary, spec)
         self.structure = structure_named(spec.structure) if spec.structure else None
         self.swapping = self.structure.swapping if self.structure else ()
+        if self.swapping and not is_faint(design, spec):
+            self.swapping = ()  # a clear structure keeps its roles, and NUTS does as well there
         curve = self.structure.curve(self.summary.outcome) if self.structure else None
         self.packed = pack(design, self.structure is not None, curve)
         centre, unit = self.summary.location

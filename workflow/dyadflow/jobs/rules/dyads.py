@@ -5,7 +5,8 @@ from dataclasses import astuple
 from pathlib import Path
 
 from dyadflow.dyads.run import Analysis, build
-from dyadflow.fit.cost import estimate, is_faint
+from dyadflow.fit.cost import estimate
+from dyadflow.fit.faintness import is_faint
 from dyadflow.jobs.product import mark_done
 from dyadflow.jobs.request import Request, make_key
 from dyadflow.jobs.task import Task

@@ -1,9 +1,9 @@
-"""The estimate must tell data that hold a structure from data that do not."""
+"""Data that hold a structure must be told from data that do not."""
 
 import pytest
 from support.simulate import simulate
 
-from dyadflow.fit.cost import is_faint
+from dyadflow.fit.faintness import is_faint
 from dyadflow.models.spec import PRESETS
 
 
