@@ -70,17 +70,19 @@ def test_a_spent_budget_is_unconverged_and_says_why(fitted):
 
 
 @pytest.mark.parametrize(
-    ("status", "divergences", "again"),
+    ("status", "stray", "divergences", "again"),
     [
-        ("ok", 500, False),
-        ("unconverged", 20, False),
-        ("unconverged", 21, True),
-        ("multimodal", 80, False),
-        ("multimodal", 81, True),
+        ("ok", 0, 500, False),
+        ("unconverged", 0, 20, False),
+        ("unconverged", 0, 21, True),
+        ("multimodal", 0, 80, False),
+        ("multimodal", 0, 81, True),
+        ("unconverged", 0.01, 80, False),
+        ("unconverged", 0.01, 81, True),
     ],
 )
-def test_chains_in_different_modes_start_again_only_if_a_share_diverged(status, divergences, again):
-    assert run.needs_shorter_steps(status, divergences, iterations=8000) == again
+def test_slow_chains_start_again_only_if_a_share_diverged(status, stray, divergences, again):
+    assert run.needs_shorter_steps(status, divergences, 8000, stray) == again
 
 
 def test_chains_that_diverge_start_again_with_shorter_steps(fitted, monkeypatch):

@@ -66,8 +66,7 @@ def test_draws_that_never_moved_still_give_scales():
 @pytest.mark.parametrize(("effort", "draws"), [(4.1, 200), (1.5, 400)])
 def test_chains_stop_at_half_the_budget_only_if_far_from_converging(effort, draws, monkeypatch):
     monkeypatch.setattr(run, "judge", lambda *_: Verdict("unconverged", "slow", effort))
-    messages, sampler = [], Sampler(chains=2, draws=400, target_ess=40)
-    fit = fit_model(simulate("mmsb", "count", 9)[0], MMSB, sampler, 1, 2, messages.append)
-    assert "warming up 2 chains with shorter steps" in messages
+    sampler = Sampler(chains=2, draws=400, target_ess=40)
+    fit = fit_model(simulate("mmsb", "count", 9)[0], MMSB, sampler, seed=1, cores=2)
     assert fit.status == "unconverged"
     assert 0.8 * draws < fit.draws["sigma"].shape[1] <= draws

@@ -61,9 +61,9 @@ def fit_model(
                 draws, verdict, done = _sample(workers, attempt, tuple(problem.priors), progress)
                 divergences = workers.ask(None)
             iterations = done * schedule.chains
-            # Cautious paths seldom diverge, even where most are too long to be accepted.
-            stuck = swapping and verdict.status == "unconverged"
-            if not (stuck or needs_shorter_steps(verdict.status, sum(divergences), iterations)):
+            if not needs_shorter_steps(
+                verdict.status, sum(divergences), iterations, schedule.stray
+            ):
                 break
             progress(f"{sum(divergences)} transitions diverged")
         seconds = time.perf_counter() - began
@@ -88,9 +88,9 @@ def fit_model(
         )
 
 
-def needs_shorter_steps(status: Status, divergences: int, iterations: int) -> bool:
+def needs_shorter_steps(status: Status, divergences: int, iterations: int, stray: float) -> bool:
     """Chains in different modes run long, so they gather a few divergences whatever their steps."""
-    usual = iterations // 100 if status == "multimodal" else 0
+    usual = iterations * max(stray, 0.01 if status == "multimodal" else 0)
     return status != "ok" and divergences > max(MANY_DIVERGENCES, usual)
 
 

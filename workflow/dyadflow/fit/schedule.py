@@ -19,6 +19,7 @@ class Schedule:
     pilots: int  # short runs that learn a frame, where the model has one
     tune: int
     acceptance: float  # that the step size is tuned to
+    stray: float  # the share of draws that may diverge although the steps are short enough
     first: int  # draws before convergence is first judged
     patience: int  # draws before chains that disagree are taken to be in different modes
     hope: int  # draws before chains that are far from converging are stopped
@@ -51,6 +52,7 @@ def schedule_for(
         pilots=0 if not framed else 5 if large else 1,
         tune=sampler.tune or tune,
         acceptance=0.85 if swapping else acceptance,
+        stray=0.01 if swapping else 0.0,
         first=min(budget, max(first, 50)),
         patience=min(budget // 4, 2000),
         hope=budget // 2 if swapping else budget,
