@@ -27,7 +27,7 @@ def estimate(
     if faint:
         gradients *= 3
     if spec.structure == "mixed" and spec.node_effects and n_dyads <= SMALL:
-        gradients *= 2  # thin data cannot tell the shares from the node effects
+        gradients = gradients * 9 // 5  # thin data cannot tell the shares from the node effects
     scoring = 3 + 2e-4 * min(n_dyads, 125_000)
     memory = 500 + 0.15 * n_nodes * (1 + spec.size) + (6e-4 * n_dyads if visits_all else 0)
     return Cost(5 + gradients * microseconds / 1e6 + scoring, memory)
