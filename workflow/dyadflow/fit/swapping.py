@@ -31,8 +31,9 @@ class Cautious:
         scales = own.copy()
         for places in (target.places[name] for name in swapping):
             # Any entry may become the steepest, but no node becomes another.
-            pool = np.mean if target.is_by_node[places].all() else np.max
-            scales[places] = np.minimum(own[places], COMMON / np.sqrt(pool(steepness[places])))
+            steep = steepness[places]
+            pooled = steep.mean() if target.is_by_node[places].all() else steep.max()
+            scales[places] = np.minimum(own[places], COMMON / np.sqrt(pooled))
         return cls(target, scales, own / scales)
 
     def point(self, white: Floats) -> Floats:
