@@ -14,7 +14,8 @@ from support.studies import build_study
 
 from dyadflow.example.village import write_village
 from dyadflow.fit.cost import estimate
-from dyadflow.fit.faintness import is_faint
+from dyadflow.fit.faintness import slowdown
+from dyadflow.fit.summary import Summary
 from dyadflow.models.design import Design, Dyads
 from dyadflow.models.kernels.network import network
 from dyadflow.models.packing import pack
@@ -72,7 +73,8 @@ def sparse_network(n):
 
 def size_of(label, design, spec):
     """The arguments of the estimate, kept so that a report uses the estimate as it now is."""
-    counts = [design.n_nodes, design.n_dyads, len(design.active_pairs), is_faint(design, spec)]
+    slower = slowdown(Summary(design), spec)
+    counts = [design.n_nodes, design.n_dyads, len(design.active_pairs), slower]
     return {"label": label, "spec": spec.to_json(), "outcome": design.outcome, "counts": counts}
 
 

@@ -7,12 +7,12 @@ from dyadflow.fit.convergence import judge
 from dyadflow.fit.workers import Workers
 
 
-def verdict(shift=0.0, eta_shift=0.0, drift=0.0):
+def verdict(shift=0.0, eta_shift=0.0, drift=0.0, target=400):
     """Four chains of independent draws, of which the last two may be moved."""
     rng, moved = np.random.default_rng(0), np.array([0, 0, 1, 1])[:, None]
     scalar = rng.normal(size=(4, 500)) + shift * moved + np.linspace(0, drift, 500)
     eta = rng.normal(size=(4, 500, 20)) + eta_shift * moved[:, :, None]
-    return judge({"x": scalar}, eta, rng.normal(size=(4, 500)) + 5 * moved, target=400)
+    return judge({"x": scalar}, eta, rng.normal(size=(4, 500)) + 5 * moved, target)
 
 
 def test_chains_that_agree_are_ok():
@@ -30,6 +30,14 @@ def test_chains_that_never_moved_are_unconverged():
     found = judge({"x": stuck}, stuck[:, :, None], stuck, target=400)
     assert found.status == "unconverged"
     assert np.isfinite(found.effort)
+
+
+def test_short_chains_in_two_modes_are_nearer_to_multimodal_than_to_ok():
+    """Two chains of 500 independent draws have an ESS near 1,000, half of what one mode needs."""
+    found = verdict(shift=8.0, target=8000)
+    assert found.status == "unconverged"
+    assert found.shortfall == pytest.approx(2, rel=0.2)
+    assert found.effort > 100
 
 
 def test_drifting_chains_are_not_called_modes():

@@ -40,4 +40,4 @@ def test_a_diverging_path_stays_and_is_counted():
     paths = Paths(lambda x: (-0.5 * x @ x, -x), QuadPotentialDiag(np.ones(1), rng=1), step=4.0)
     start = np.ones(1)
     assert paths.follow(start, 1.0, 10, np.random.default_rng(0)) is start
-    assert paths.divergences == 1
+    assert paths.diverged

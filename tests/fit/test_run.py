@@ -6,6 +6,7 @@ import pytest
 from support.simulate import design_of, simulate
 
 from dyadflow.fit import run
+from dyadflow.fit.convergence import Verdict
 from dyadflow.fit.run import fit_model
 from dyadflow.models.diagnostics import ess_bulk
 from dyadflow.models.fitted import Fit
@@ -70,19 +71,19 @@ def test_a_spent_budget_is_unconverged_and_says_why(fitted):
 
 
 @pytest.mark.parametrize(
-    ("status", "stray", "divergences", "again"),
+    ("status", "swapping", "divergences", "again"),
     [
-        ("ok", 0, 500, False),
-        ("unconverged", 0, 20, False),
-        ("unconverged", 0, 21, True),
-        ("multimodal", 0, 80, False),
-        ("multimodal", 0, 81, True),
-        ("unconverged", 0.01, 80, False),
-        ("unconverged", 0.01, 81, True),
+        ("ok", False, 500, False),
+        ("unconverged", False, 20, False),
+        ("unconverged", False, 21, True),
+        ("multimodal", False, 80, False),
+        ("multimodal", False, 81, True),
+        ("unconverged", True, 80, False),
+        ("unconverged", True, 81, True),
     ],
 )
-def test_slow_chains_start_again_only_if_a_share_diverged(status, stray, divergences, again):
-    assert run.needs_shorter_steps(status, divergences, 8000, stray) == again
+def test_slow_chains_start_again_only_if_a_share_diverged(status, swapping, divergences, again):
+    assert run.needs_shorter_steps(status, divergences, 8000, swapping) == again
 
 
 def test_chains_that_diverge_start_again_with_shorter_steps(fitted, monkeypatch):
@@ -94,6 +95,16 @@ def test_chains_that_diverge_start_again_with_shorter_steps(fitted, monkeypatch)
     fit = fit_model(fitted[0].design, SRM, sampler, seed=1, cores=2, progress=messages.append)
     assert "warming up 2 chains with shorter steps" in messages
     assert (fit.status, fit.divergences) == ("ok", 0)
+
+
+@pytest.mark.parametrize(("shortfall", "draws"), [(4.1, 200), (3.9, 400)])
+def test_chains_stop_at_half_the_budget_only_if_far_from_a_status(
+    shortfall, draws, fitted, monkeypatch
+):
+    monkeypatch.setattr(run, "judge", lambda *_: Verdict("unconverged", "slow", 50, shortfall))
+    sampler = Sampler(chains=2, draws=400, target_ess=40)
+    fit = fit_model(fitted[0].design, SRM, sampler, seed=1, cores=2)
+    assert (fit.status, fit.draws["sigma"].shape[1]) == ("unconverged", draws)
 
 
 def test_the_unit_of_exposure_moves_only_the_intercept(fitted):

@@ -7,8 +7,7 @@ import pytest
 from support.posteriors import assert_same_posterior
 from support.simulate import simulate
 
-from dyadflow.fit import faintness, run
-from dyadflow.fit.convergence import Verdict
+from dyadflow.fit import faintness
 from dyadflow.fit.problem import Problem
 from dyadflow.fit.run import fit_model
 from dyadflow.fit.swapping import Cautious
@@ -61,12 +60,3 @@ def test_draws_that_never_moved_still_give_scales():
     density = Cautious.from_draws(task.target, points, task.swapping)
     assert (density.scales > 1e-3).all()
     assert np.isfinite(density.boldness).all()
-
-
-@pytest.mark.parametrize(("effort", "draws"), [(4.1, 200), (1.5, 400)])
-def test_chains_stop_at_half_the_budget_only_if_far_from_converging(effort, draws, monkeypatch):
-    monkeypatch.setattr(run, "judge", lambda *_: Verdict("unconverged", "slow", effort))
-    sampler = Sampler(chains=2, draws=400, target_ess=40)
-    fit = fit_model(simulate("mmsb", "count", 9)[0], MMSB, sampler, seed=1, cores=2)
-    assert fit.status == "unconverged"
-    assert 0.8 * draws < fit.draws["sigma"].shape[1] <= draws

@@ -9,9 +9,9 @@ import pandas as pd
 from dyadflow.config.load import load_study
 from dyadflow.dyads.rehearsal import rehearse
 from dyadflow.dyads.run import Analysis
-from dyadflow.fit.cost import Cost, estimate
-from dyadflow.fit.faintness import is_faint
+from dyadflow.fit.cost import Cost
 from dyadflow.hints import some
+from dyadflow.jobs.costs import cost_of
 
 
 def main(config: Path) -> int:
@@ -22,9 +22,7 @@ def main(config: Path) -> int:
     for analysis, row in zip(found.analyses, tables["networks"].itertuples(), strict=True):
         print("\n".join(["", *_network(analysis, row)]))
         for model in analysis.models:
-            sizes = (analysis.n_nodes, analysis.n_dyads, analysis.n_nonempty)
-            faint = is_faint(model.design, model.spec)
-            costs.append(estimate(model.spec, analysis.outcome, *sizes, faint))
+            costs.append(cost_of(analysis, model))
             print(f"    {model.name:<20} {_cost(costs[-1])}")
         notes = tables["notes"]
         notes = notes[(notes.network == analysis.network) & (notes.period == analysis.period)]

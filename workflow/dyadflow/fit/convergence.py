@@ -20,6 +20,7 @@ class Verdict:
     status: Status
     message: str
     effort: float = 1.0  # roughly, how many times the draws so far it would take
+    shortfall: float = 1.0  # the same, for whichever of ok and multimodal is nearer
     modes: list[list[int]] = field(default_factory=list)  # the chains of each; the best first
 
 
@@ -35,16 +36,25 @@ def judge(scalars: dict[str, Floats], eta: Floats, log_posterior: Floats, target
     )
     if mixing.max() <= R_HAT and ess.min() >= target and eta_mixing <= ETA_R_HAT:
         return Verdict("ok", summary)
-    effort = max(target / ess.min(), (mixing.max() - 1) / (R_HAT - 1))
-    if max(mixing.max(), eta_mixing) > ETA_R_HAT:
-        modes = _modes(values, eta)
+    shortfall = effort = max(target / ess.min(), (mixing.max() - 1) / (R_HAT - 1))
+    if max(mixing.max(), eta_mixing) > ETA_R_HAT and len(modes := _modes(values, eta)) > 1:
         modes.sort(key=lambda chains: -log_posterior[chains].mean())
-        best = values[modes[0]]
-        settled = r_hat(best).max() <= MODE_R_HAT and ess_bulk(best).min() >= target / 4
-        if len(modes) > 1 and settled and _eta_r_hat(eta[modes[0]]) <= ETA_R_HAT:
+        within = _effort_within(values[modes[0]], eta[modes[0]], target)
+        shortfall = min(effort, within)
+        if within <= 1:
             message = f"The chains settled in {len(modes)} modes. Over all chains: {summary}"
-            return Verdict("multimodal", message, effort, modes)
-    return Verdict("unconverged", summary, effort)
+            return Verdict("multimodal", message, effort, shortfall, modes)
+    return Verdict("unconverged", summary, effort, shortfall)
+
+
+def _effort_within(values: Floats, eta: Floats, target: int) -> float:
+    """How many times their draws the chains of one mode need to count as settled."""
+    needs = (
+        target / 4 / ess_bulk(values).min(),
+        (r_hat(values).max() - 1) / (MODE_R_HAT - 1),
+        (_eta_r_hat(eta) - 1) / (ETA_R_HAT - 1),
+    )
+    return float(np.max(needs))
 
 
 def _eta_r_hat(eta: Floats) -> float:

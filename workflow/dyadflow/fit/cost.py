@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from dyadflow.fit.schedule import SMALL
 from dyadflow.models.spec import ModelSpec
 
 
@@ -13,7 +12,7 @@ class Cost:
 
 
 def estimate(
-    spec: ModelSpec, outcome: str, n_nodes: int, n_dyads: int, n_nonempty: int, faint: bool
+    spec: ModelSpec, outcome: str, n_nodes: int, n_dyads: int, n_nonempty: int, slowdown: int = 1
 ) -> Cost:
     """Gradients needed, times the cost of one. docs/performance.md compares it with real runs."""
     visits_all = spec.structure or spec.dyad or outcome in ("binomial", "continuous")
@@ -24,10 +23,6 @@ def estimate(
         integrals -= 0.14 * max(n_nonempty - 4_000, 0)  # most are small counts, which are looked up
     microseconds = 80 + integrals + (0.04 if spec.structure else 0.025) * visited
     gradients = 100_000 + 500 * n_nodes if spec.structure else 30_000 + 3 * n_nodes
-    if faint:
-        gradients *= 3
-    if spec.structure == "mixed" and spec.node_effects and n_dyads <= SMALL:
-        gradients = gradients * 9 // 5  # thin data cannot tell the shares from the node effects
     scoring = 3 + 2e-4 * min(n_dyads, 125_000)
     memory = 500 + 0.15 * n_nodes * (1 + spec.size) + (6e-4 * n_dyads if visits_all else 0)
-    return Cost(5 + gradients * microseconds / 1e6 + scoring, memory)
+    return Cost(5 + slowdown * gradients * microseconds / 1e6 + scoring, memory)

@@ -68,11 +68,13 @@ def with_paths(
     gradients. That matters where a chain must wander along a bent ridge.
     """
     paths, white = _warm_paths(density, white, tuning, rng)
+    divergences = 0
     while True:
         for _ in range(2):
             white = paths.wander(white, rng)
+            divergences += paths.diverged
         if not take(density.point(white)):
-            return paths.divergences
+            return divergences
 
 
 def with_two_scales(
@@ -86,9 +88,8 @@ def with_two_scales(
     divergences = 0
     while True:
         white = paths.wander(white, rng, density.boldness)
-        paths.divergences = 0
         white = paths.wander(white, rng, rng.uniform(*CAUTION))
-        divergences += paths.divergences
+        divergences += paths.diverged
         if not take(density.point(white)):
             return divergences
 

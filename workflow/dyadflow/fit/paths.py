@@ -35,7 +35,7 @@ class Paths:
         self._density, self._metric, self._step = density, metric, step
         self._length = min(PATH / step, most_steps)
         self._momentum = metric.random()
-        self.divergences = 0
+        self.diverged = False  # whether the last path did
 
     def wander(
         self, start: Floats, rng: np.random.Generator, boldness: float | Floats = 1.0
@@ -63,10 +63,8 @@ class Paths:
             momentum += 0.5 * step * slope
             excess = self._metric.energy(momentum) - height - limit
             under, gap = (under + 1, 0) if excess < 0 else (under, gap + 1)
-            if not excess < DIVERGENT:
-                self.divergences += 1
-                return start
-            if gap > PATIENCE * points:
+            self.diverged = not excess < DIVERGENT
+            if self.diverged or gap > PATIENCE * points:
                 return start
         self._momentum = momentum
         return point

@@ -27,7 +27,7 @@ class Problem:
         self.priors = choose_priors(self.summary, spec)
         self.structure = structure_named(spec.structure) if spec.structure else None
         self.swapping = self.structure.swapping if self.structure else ()
-        if self.swapping and not is_faint(design, spec):
+        if self.swapping and not is_faint(self.summary, spec):
             self.swapping = ()  # a clear structure keeps its roles, and NUTS does as well there
         curve = self.structure.curve(self.summary.outcome) if self.structure else None
         self.packed = pack(design, self.structure is not None, curve)

@@ -61,9 +61,7 @@ def fit_model(
                 draws, verdict, done = _sample(workers, attempt, tuple(problem.priors), progress)
                 divergences = workers.ask(None)
             iterations = done * schedule.chains
-            if not needs_shorter_steps(
-                verdict.status, sum(divergences), iterations, schedule.stray
-            ):
+            if not needs_shorter_steps(verdict.status, sum(divergences), iterations, swapping):
                 break
             progress(f"{sum(divergences)} transitions diverged")
         seconds = time.perf_counter() - began
@@ -88,9 +86,9 @@ def fit_model(
         )
 
 
-def needs_shorter_steps(status: Status, divergences: int, iterations: int, stray: float) -> bool:
-    """Chains in different modes run long, so they gather a few divergences whatever their steps."""
-    usual = iterations * max(stray, 0.01 if status == "multimodal" else 0)
+def needs_shorter_steps(status: Status, divergences: int, iterations: int, swapping: bool) -> bool:
+    """Chains in different modes, or whose blocks swap, gather a few divergences at any step."""
+    usual = 0.01 * iterations if swapping or status == "multimodal" else 0
     return status != "ok" and divergences > max(MANY_DIVERGENCES, usual)
 
 
@@ -115,6 +113,6 @@ def _sample(
         goal = min(schedule.budget, math.ceil(done * min(max(verdict.effort, 1.3), 2.0)))
         goal -= (goal - done) % stride
         patient = verdict.status == "multimodal" and done < schedule.patience
-        spent = goal < done + 2 * stride or schedule.is_out_of_reach(done, verdict.effort)
+        spent = goal < done + 2 * stride or schedule.is_out_of_reach(done, verdict.shortfall)
         if spent or not (verdict.status == "unconverged" or patient):
             return draws, verdict, done

@@ -19,17 +19,15 @@ class Schedule:
     pilots: int  # short runs that learn a frame, where the model has one
     tune: int
     acceptance: float  # that the step size is tuned to
-    stray: float  # the share of draws that may diverge although the steps are short enough
     first: int  # draws before convergence is first judged
     patience: int  # draws before chains that disagree are taken to be in different modes
-    hope: int  # draws before chains that are far from converging are stopped
     budget: int
     most_kept: int
     target_ess: int
 
-    def is_out_of_reach(self, done: int, effort: float) -> bool:
-        """Whether the budget would fall short even if ESS grew with the square of the draws."""
-        return done >= self.hope and effort > (self.budget / done) ** 2
+    def is_out_of_reach(self, done: int, shortfall: float) -> bool:
+        """Whether half the budget is spent, and twice the whole of it would not be enough."""
+        return 2 * done >= self.budget and shortfall > 4
 
     def with_short_steps(self) -> Self:
         """For a posterior whose curvature varies so much that the usual steps diverge."""
@@ -39,7 +37,6 @@ class Schedule:
 def schedule_for(
     sampler: Sampler, spec: ModelSpec, design: Design, resumed: bool, framed: bool, swapping: bool
 ) -> Schedule:
-    """Chains with `swapping` blocks can cross between modes, too seldom for either verdict."""
     large = design.n_possible > LARGE
     chains = sampler.chains or (2 if large or resumed else 4)
     budget = sampler.draws or (8000 if design.n_possible > SMALL else 16_000)
@@ -52,10 +49,8 @@ def schedule_for(
         pilots=0 if not framed else 5 if large else 1,
         tune=sampler.tune or tune,
         acceptance=0.85 if swapping else acceptance,
-        stray=0.01 if swapping else 0.0,
         first=min(budget, max(first, 50)),
         patience=min(budget // 4, 2000),
-        hope=budget // 2 if swapping else budget,
         budget=budget,
         most_kept=max(3200 if large else 6400, 8 * sampler.target_ess) // chains,
         target_ess=sampler.target_ess,

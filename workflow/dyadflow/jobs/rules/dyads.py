@@ -5,8 +5,7 @@ from dataclasses import astuple
 from pathlib import Path
 
 from dyadflow.dyads.run import Analysis, build
-from dyadflow.fit.cost import estimate
-from dyadflow.fit.faintness import is_faint
+from dyadflow.jobs.costs import cost_of
 from dyadflow.jobs.product import mark_done
 from dyadflow.jobs.request import Request, make_key
 from dyadflow.jobs.task import Task
@@ -38,14 +37,7 @@ def _plan(request: Request, analyses: Iterable[Analysis], folder: Path) -> Plan:
             # The seed leaves the code out, so an upgrade moves only numbers that it means to.
             content = make_key(design, model.spec.to_json(), sampler)
             keys[model.name] = make_key(content, code.fit)
-            cost = estimate(
-                model.spec,
-                analysis.outcome,
-                analysis.n_nodes,
-                analysis.n_dyads,
-                analysis.n_nonempty,
-                is_faint(model.design, model.spec),
-            )
+            cost = cost_of(analysis, model)
             fits[keys[model.name]] = FitTask(
                 label=f"{model.name} ({place(analysis.network, analysis.period)})",
                 design=design,
