@@ -11,14 +11,15 @@ import os
 import sys
 from pathlib import Path
 
-from benchmarks import sizes, speed, whole_runs
+from benchmarks import estimates, sizes, speed, whole_runs
 from benchmarks.process import CORES
 from support.records import MEASUREMENTS, ROOT, Records, write_results
 
 CASES = {
     "gradients": sizes.run_gradients,
     **dict.fromkeys(speed.RACES, speed.run),
-    "estimates": sizes.run_estimates,
+    "estimates": estimates.run,
+    "held_out": estimates.run,
     "example": whole_runs.run_example,
     "example_again": whole_runs.run_example_again,
     "scaling": sizes.run_scaling,
@@ -52,7 +53,7 @@ def main():
         except RuntimeError as error:
             failed.append(name)
             print(error)
-    tables = "".join(part.report(records) for part in (speed, whole_runs, sizes))
+    tables = "".join(part.report(records) for part in (speed, whole_runs, sizes, estimates))
     text = f"{records.provenance()}\n\n{tables}"
     print(f"\n{text}")
     if options.write:

@@ -4,9 +4,9 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.estimates import size_of
 from benchmarks.peer_inputs import write_inputs
 from benchmarks.process import CORES, measure, measure_tool
-from benchmarks.sizes import size_of
 from benchmarks.speed import design_of
 from conftest import DATA
 from support.records import MEASUREMENTS, markdown
@@ -39,7 +39,7 @@ def run_log(name, records, options):
                 **reference_study(data, DATA) | {"networks": {"all": {"models": [model]}}}
             )
             record = _workflow(study)
-        records.put("run", record | size_of(f"{data} {model}, workflow", *design_of(data, model)))
+        records.put("run", record | size_of(data, model, *design_of(data, model)))
 
 
 def run_example(name, records, options):
