@@ -7,6 +7,7 @@ from dyadflow.models.design import Floats
 from dyadflow.models.spec import ModelSpec
 
 CLEAR = 1.2  # a pattern this many times the strongest that noise would make
+FEW_PARTNERS = 4  # a node; with fewer, a handful of ties can pass for a pattern
 MOST_SKETCHED = 200  # nodes; a sketch holds every pair, and larger networks seldom lack structure
 
 
@@ -16,14 +17,19 @@ def is_faint(summary: Summary, spec: ModelSpec) -> bool:
 
 
 def slowdown(summary: Summary, spec: ModelSpec) -> int:
-    """How many times the usual gradients the model needs on these data."""
+    """How many times the usual gradients the model needs on these data.
+
+    Chains are slow where the data cannot tell the node effects from the structure, or from noise.
+    """
+    design = summary.design
+    if not spec.node_effects or design.n_nodes > MOST_SKETCHED:
+        return 1
     strengths = _strengths(summary, spec)
     faint = strengths[0] < CLEAR
-    # K blocks make K − 1 patterns. The shares of a spare block trade with the node effects.
-    spare = (strengths > 1).sum() < spec.size - 1
-    if spec.structure == "mixed" and spec.node_effects and (faint or spare):
-        return 5
-    return 3 if faint else 1
+    spare = (strengths > 1).sum() < spec.size - 1  # K blocks make K − 1 patterns
+    if {"mixed": faint or spare, "blocks": faint and spare}.get(spec.structure or ""):
+        return 7
+    return 3 if faint or 2 * len(design.active_pairs) < FEW_PARTNERS * design.n_nodes else 1
 
 
 def _strengths(summary: Summary, spec: ModelSpec) -> Floats:

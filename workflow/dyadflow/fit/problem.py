@@ -7,7 +7,7 @@ from dyadflow.fit.frames import Frame
 from dyadflow.fit.model import Guess, build_model
 from dyadflow.fit.node_effects import coordinates_of, part_of
 from dyadflow.fit.prior_choice import choose_priors
-from dyadflow.fit.schedule import Schedule
+from dyadflow.fit.schedule import SMALL, Schedule
 from dyadflow.fit.starts import Start, best_starts, climb
 from dyadflow.fit.summary import Summary
 from dyadflow.fit.target import Target
@@ -19,6 +19,7 @@ from dyadflow.models.spec import ModelSpec
 from dyadflow.models.structures.structure import Values, structure_named
 
 FRAME_FROM = 3_000  # dyads; with fewer, a pilot run costs more than it saves
+BLURRED = 0.3  # of the information on a node's effects, where its position can stand in for them
 
 
 class Problem:
@@ -44,9 +45,12 @@ class Problem:
         return Target(*build_model(self.summary, spec, self.priors, self.packed, guess), form)
 
     def set_coordinates(self, level: float, sigma: float, rho: float, anchors: Floats) -> None:
-        information = np.array(self.summary.information(sigma, rho))
-        frame = Frame() if self.summary.design.n_possible > FRAME_FROM else None
-        self.guess = Guess(level, information, information, anchors, frame)
+        pairs = self.summary.design.n_possible
+        information = counts = np.array(self.summary.information(sigma, rho))
+        if self.structure and not self.structure.has_margins and pairs <= SMALL:
+            information, anchors = BLURRED * counts, 0 * anchors
+        frame = Frame() if pairs > FRAME_FROM else None
+        self.guess = Guess(level, counts, information, anchors, frame)
         self.target = self.target_for(self.guess)
 
     def settle_on(self, values: Values) -> None:
