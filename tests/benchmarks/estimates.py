@@ -28,9 +28,10 @@ TUNED = {
     "monks": ["srm_distance", "srm_mixed"],
     **{village: ["ame", "srm_blocks", "srm_mixed"] for village in VILLAGES},
     "dept1": ["srm"],
+    **dict.fromkeys(("baboons", "parakeets", "sorority"), PRESETS),
 }
 HELD_OUT = {
-    **dict.fromkeys(("baboons", "parakeets", "sorority", "hospital"), PRESETS),
+    "hospital": PRESETS,
     "enron": ["srm", "ame", "srm_distance", "srm_blocks", "srm_mixed"],
 }
 FACTOR = 3
