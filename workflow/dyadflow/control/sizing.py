@@ -10,7 +10,7 @@ from typing import Any
 from dyadflow.jobs.request import Request
 from dyadflow.publish import layout
 
-_MARGIN = 3  # fits that converge are within this factor of their estimates
+_MARGIN = 3  # most fits are within this factor of their estimates
 _USUAL_CHAINS = 4
 _WORTH_THREADS = 120  # seconds; on a cluster, a shorter job starts sooner with one core
 
