@@ -71,19 +71,19 @@ def test_a_spent_budget_is_unconverged_and_says_why(fitted):
 
 
 @pytest.mark.parametrize(
-    ("status", "swapping", "divergences", "again"),
+    ("status", "preset", "divergences", "again"),
     [
-        ("ok", False, 500, False),
-        ("unconverged", False, 20, False),
-        ("unconverged", False, 21, True),
-        ("multimodal", False, 80, False),
-        ("multimodal", False, 81, True),
-        ("unconverged", True, 80, False),
-        ("unconverged", True, 81, True),
+        ("ok", "srm", 500, False),
+        ("unconverged", "srm", 20, False),
+        ("unconverged", "srm", 21, True),
+        ("multimodal", "ame", 80, False),
+        ("multimodal", "ame", 81, True),
+        ("unconverged", "sbm", 80, False),
+        ("unconverged", "sbm", 81, True),
     ],
 )
-def test_slow_chains_start_again_only_if_a_share_diverged(status, swapping, divergences, again):
-    assert run.needs_shorter_steps(status, divergences, 8000, swapping) == again
+def test_slow_chains_start_again_only_if_a_share_diverged(status, preset, divergences, again):
+    assert run.needs_shorter_steps(status, divergences, 8000, PRESETS[preset]) == again
 
 
 def test_chains_that_diverge_start_again_with_shorter_steps(fitted, monkeypatch):

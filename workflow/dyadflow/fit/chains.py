@@ -5,25 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dyadflow.fit.engines import (
-    Tuning,
-    short_run,
-    with_gibbs,
-    with_nutpie,
-    with_paths,
-    with_two_scales,
-)
+from dyadflow.fit.engines import Tuning, with_nutpie, with_paths
 from dyadflow.fit.pilot import comparable, piloted
 from dyadflow.fit.problem import Problem
 from dyadflow.fit.schedule import Schedule
 from dyadflow.fit.starts import Start
-from dyadflow.fit.swapping import Cautious
 from dyadflow.fit.whitening import Whitened
 from dyadflow.fit.workers import Exchange
 from dyadflow.models.design import Floats
 from dyadflow.models.structures.structure import Values
-
-SCOUTING = Tuning(iterations=100, acceptance=0.8, most_draws=150, depth=5)  # to learn `Cautious`
 
 
 @dataclass(frozen=True)
@@ -60,16 +50,14 @@ class Chain:
 
         problem, schedule, rng = self.problem, self.schedule, np.random.default_rng(self.seed)
         problem.target.labels[:] = self.start.labels
-        tuning = Tuning(schedule.tune, schedule.acceptance, schedule.budget)
+        tuning = Tuning(
+            schedule.tune, schedule.acceptance, schedule.budget, caution=schedule.caution
+        )
         if schedule.pilots:
             density, white, guess = piloted(problem, self.start.point, schedule.pilots, rng)
-            return with_paths(density, white, tuning, rng, take)
-        density, guess = Whitened.at_summit(problem.target, self.start.point, rng), problem.guess
-        white = density.near_centre(rng)
-        if problem.swapping:
-            points = short_run(density, white, SCOUTING, rng)
-            cautious = Cautious.from_draws(problem.target, points, problem.swapping)
-            return with_two_scales(cautious, points[-1] / cautious.scales, tuning, rng, take)
-        if problem.blocks:
-            return with_gibbs(problem.blocks, density, white, tuning, rng, take)
+        else:
+            density = Whitened.at_summit(problem.target, self.start.point, rng)
+            white, guess = density.near_centre(rng), problem.guess
+        if problem.structure:
+            return with_paths(density, white, tuning, rng, take, problem.blocks)
         return with_nutpie(density, white, tuning, rng, take)

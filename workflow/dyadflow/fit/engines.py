@@ -7,7 +7,7 @@ import ctypes
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
 
@@ -19,13 +19,12 @@ from pymc.blocking import RaveledVars
 from pymc.step_methods.hmc.quadpotential import QuadPotentialDiagAdaptExp
 
 from dyadflow.fit.paths import Paths
-from dyadflow.fit.swapping import Cautious
 from dyadflow.fit.whitening import Whitened
 from dyadflow.models.blocks_given_rest import BlocksGivenRest
 from dyadflow.models.design import Floats
 from dyadflow.models.structures.structure import Values
 
-CAUTION = 0.25, 1.0  # the range by which cautious steps are shortened, as stiffness varies widely
+LEARNING = 0.75  # the share of warm-up in which PyMC's steps learn a diagonal metric
 
 type Take = Callable[[Floats], bool]  # is given each draw, and says whether to go on
 
@@ -36,82 +35,46 @@ class Tuning:
     acceptance: float
     most_draws: int
     depth: int = 8
-    learning: float = 0.75  # the share of warm-up in which PyMC's steps learn a diagonal metric
+    caution: float = 1.0  # cautious paths shorten their steps by a factor between this and 1
 
 
-def with_gibbs(
-    blocks: BlocksGivenRest,
+def with_paths(
     density: Whitened,
     white: Floats,
     tuning: Tuning,
     rng: np.random.Generator,
     take: Take,
+    blocks: BlocksGivenRest | None = None,
 ) -> int:
-    """NUTS, and a sweep over the block labels after each step."""
-    nuts, target = _tunable_nuts(density, white, tuning, rng, depth=5), density.target
-    while True:
-        if nuts.iter_count == tuning.iterations:
-            nuts.stop_tuning()
-        white = nuts.astep(RaveledVars(white, ()))[0].data
-        point = density.point(white)
-        blocks.redraw(target.by_block(point), target.labels, rng)
-        if not nuts.tune and not take(point):
-            return int(nuts.divergences)
-
-
-def with_paths(
-    density: Whitened, white: Floats, tuning: Tuning, rng: np.random.Generator, take: Take
-) -> int:
-    """NUTS to warm up, and then two `Paths` for each draw.
+    """NUTS to warm up, and then a bold path and a cautious one for each draw.
 
     NUTS draws from anywhere on its path and then forgets its way, so it goes less far for the same
-    gradients. That matters where a chain must wander along a bent ridge.
+    gradients. It also sticks where its step is too long, as when blocks trade roles. Bold paths may
+    diverge there and are not counted, as the cautious ones go where they cannot.
     """
-    paths, white = _warm_paths(density, white, tuning, rng)
-    divergences = 0
+
+    def redraw_labels() -> None:
+        if blocks:
+            blocks.redraw(density.target.by_block(density.point(white)), density.target.labels, rng)
+
+    nuts = _tunable_nuts(density, white, tuning, rng)
+    for _ in range(tuning.iterations):
+        state, (stats,) = nuts.astep(RaveledVars(white, ()))
+        white, step = state.data, stats["step_size_bar"]
+        redraw_labels()
+    paths, divergences = Paths(density, nuts.potential, step, 2**tuning.depth / 4), 0
     while True:
-        for _ in range(2):
-            white = paths.wander(white, rng)
-            divergences += paths.diverged
-        if not take(density.point(white)):
-            return divergences
-
-
-def with_two_scales(
-    density: Cautious, white: Floats, tuning: Tuning, rng: np.random.Generator, take: Take
-) -> int:
-    """A cautious path and a bold one for each draw.
-
-    Bold paths may diverge and are not counted, as the cautious ones go where they cannot.
-    """
-    paths, white = _warm_paths(density, white, replace(tuning, learning=0), rng)
-    divergences = 0
-    while True:
-        white = paths.wander(white, rng, density.boldness)
-        white = paths.wander(white, rng, rng.uniform(*CAUTION))
+        for boldness in (1.0, rng.uniform(tuning.caution, 1.0)):
+            white = paths.wander(white, rng, boldness)
+            redraw_labels()
         divergences += paths.diverged
         if not take(density.point(white)):
             return divergences
 
 
-def _warm_paths(
-    density: Whitened | Cautious, white: Floats, tuning: Tuning, rng: np.random.Generator
-) -> tuple[Paths, Floats]:
-    nuts = _tunable_nuts(density, white, tuning, rng, depth=4)
-    for _ in range(tuning.iterations):
-        state, (stats,) = nuts.astep(RaveledVars(white, ()))
-        white, step = state.data, stats["step_size_bar"]
-    return Paths(density, nuts.potential, step, 2**tuning.depth / 4), white
-
-
 def _tunable_nuts(
-    density: Whitened | Cautious,
-    white: Floats,
-    tuning: Tuning,
-    rng: np.random.Generator,
-    depth: int,
+    density: Whitened, white: Floats, tuning: Tuning, rng: np.random.Generator
 ) -> Any:
-    """`depth` limits the trees of the first 200 iterations of warm-up."""
     # Draws alone would give the spread over all labellings, which is too wide for any one.
     metric = QuadPotentialDiagAdaptExp(
         len(white),
@@ -119,7 +82,7 @@ def _tunable_nuts(
         np.ones_like(white),
         alpha=0.02,
         use_grads=True,
-        stop_adaptation=tuning.learning * tuning.iterations,
+        stop_adaptation=LEARNING * tuning.iterations,
         discard_window=20,
         rng=rng.spawn(1)[0],  # PyMC copies a generator, so a shared one would repeat itself
     )
@@ -136,7 +99,7 @@ def _tunable_nuts(
             potential=metric,
             target_accept=tuning.acceptance,
             max_treedepth=tuning.depth,
-            early_max_treedepth=depth,
+            early_max_treedepth=4,  # in the first 200 iterations
         )
 
 

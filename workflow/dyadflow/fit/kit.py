@@ -92,20 +92,28 @@ class PyMCKit:
         return self.report(name, 2 * half - 1)
 
     def normal(
-        self, name: str, sd: Tensor, information: Floats, mean: Tensor = None, more: Tensor = 0
+        self,
+        name: str,
+        sd: Tensor,
+        information: Floats,
+        mean: Tensor = None,
+        more: Tensor = 0,
+        pull: Tensor = 0,
     ) -> Tensor:
         """Normal(mean, sd), centred as far as the data determine it.
 
         The coordinate is the variable over its posterior SD, if the data add this much precision.
         That is the centred form where they are rich and the non-centred one where they are thin.
-        The information affects only the speed, and never the distribution.
+        `more` adds to that precision, and `pull` is the slope of the data's log-likelihood at zero.
+        All three affect only the speed, and never the distribution.
         """
         precision = self.data(f"{name}_information", information) + more
         stretch = pt.sqrt(1 + precision * sd**2)
-        raw = pm.Normal(name, 0.0 if mean is None else mean * precision * sd / stretch, stretch)
+        centre = 0.0 if mean is None else (mean * precision - pull) * sd / stretch
+        raw = pm.Normal(name, centre, stretch)
         own = self.own_parts[name] = raw * sd / stretch
         self.shapes[name] = information.shape
-        return self.report(name, own if mean is None else own + mean / stretch**2)
+        return self.report(name, own if mean is None else own + (mean + pull * sd**2) / stretch**2)
 
     def about_level(self, name: str, sd: Tensor, information: Floats) -> Tensor:
         """Normal(0, sd), for effects whose common part the data cannot tell from the intercept.

@@ -45,8 +45,10 @@ def build_model(
             factors = structure_named(spec.structure).build(kit, spec.size)
         constant = kit.report("structure_constant", pt.as_tensor(factors.constant, dtype="float64"))
         if spec.node_effects:
+            # With no structure to explain them, a summit's totals are noise that slows the scales.
+            anchors = guess.anchors if spec.structure else None
             sender, receiver = add_node_effects(
-                kit, (sender, receiver), factors.margins, guess.information, guess.anchors
+                kit, (sender, receiver), factors.margins, guess.information, anchors
             )
         if guess.frame and factors.turning:
             points = {name: model[name] for name in factors.turning}

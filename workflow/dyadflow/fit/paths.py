@@ -37,18 +37,14 @@ class Paths:
         self._momentum = metric.random()
         self.diverged = False  # whether the last path did
 
-    def wander(
-        self, start: Floats, rng: np.random.Generator, boldness: float | Floats = 1.0
-    ) -> Floats:
-        """A path of random stride and length. `boldness` multiplies each coordinate's steps."""
+    def wander(self, start: Floats, rng: np.random.Generator, boldness: float = 1.0) -> Floats:
+        """A path of random stride and length. `boldness` multiplies its steps."""
         stride = rng.uniform(*STRIDES)
         points = max(1, round(self._length * rng.uniform(0.6, 1.4) / stride))
         stride = CREEP if rng.random() < CREEPING else stride
         return self.follow(start, stride * boldness, points, rng)
 
-    def follow(
-        self, start: Floats, stride: float | Floats, points: int, rng: np.random.Generator
-    ) -> Floats:
+    def follow(self, start: Floats, stride: float, points: int, rng: np.random.Generator) -> Floats:
         """The next point, by steps of `stride` times the tuned one."""
         momentum = KEPT * self._momentum + math.sqrt(1 - KEPT**2) * self._metric.random()
         self._momentum = -momentum

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from dyadflow.fit.faintness import is_faint
 from dyadflow.fit.frames import Frame
 from dyadflow.fit.model import Guess, build_model
 from dyadflow.fit.node_effects import coordinates_of, part_of
 from dyadflow.fit.prior_choice import choose_priors
-from dyadflow.fit.schedule import SMALL, Schedule
+from dyadflow.fit.schedule import Schedule
 from dyadflow.fit.starts import Start, best_starts, climb
 from dyadflow.fit.summary import Summary
 from dyadflow.fit.target import Target
@@ -19,7 +18,6 @@ from dyadflow.models.spec import ModelSpec
 from dyadflow.models.structures.structure import Values, structure_named
 
 FRAME_FROM = 3_000  # dyads; with fewer, a pilot run costs more than it saves
-BLURRED = 0.3  # of the information on a node's effects, where its position can stand in for them
 
 
 class Problem:
@@ -27,9 +25,6 @@ class Problem:
         self.spec, self.summary = spec, Summary(design)
         self.priors = choose_priors(self.summary, spec)
         self.structure = structure_named(spec.structure) if spec.structure else None
-        self.swapping = self.structure.swapping if self.structure else ()
-        if self.swapping and not is_faint(self.summary, spec):
-            self.swapping = ()  # a clear structure keeps its roles, and NUTS does as well there
         curve = self.structure.curve(self.summary.outcome) if self.structure else None
         self.packed = pack(design, self.structure is not None, curve)
         centre, unit = self.summary.location
@@ -45,20 +40,15 @@ class Problem:
         return Target(*build_model(self.summary, spec, self.priors, self.packed, guess), form)
 
     def set_coordinates(self, level: float, sigma: float, rho: float, anchors: Floats) -> None:
-        pairs = self.summary.design.n_possible
-        information = counts = np.array(self.summary.information(sigma, rho))
-        if self.structure and not self.structure.has_margins and pairs <= SMALL:
-            information, anchors = BLURRED * counts, 0 * anchors
-        frame = Frame() if pairs > FRAME_FROM else None
-        self.guess = Guess(level, counts, information, anchors, frame)
+        information = np.array(self.summary.information(sigma, rho))
+        frame = Frame() if self.summary.design.n_possible > FRAME_FROM else None
+        self.guess = Guess(level, information, information, anchors, frame)
         self.target = self.target_for(self.guess)
 
     def settle_on(self, values: Values) -> None:
         values = self.target.values(self.target.locate(coordinates_of(values)))
         level, sigma, rho = (float(values[name]) for name in ("level", "sigma", "rho"))
-        # With no structure to explain the totals, a summit's are mostly noise, and slow the scales.
-        anchors = np.array(part_of(values, "anchor")) * (self.structure is not None)
-        self.set_coordinates(level, sigma, rho, anchors)
+        self.set_coordinates(level, sigma, rho, np.array(part_of(values, "anchor")))
 
     def search(self, schedule: Schedule, seed: np.random.SeedSequence, cores: int) -> list[Start]:
         """A first climb learns the scales, which set the coordinates for the others."""

@@ -38,8 +38,8 @@ def fit_model(
         progress("compiling")
         problem = Problem(design, spec)
         problem.target(np.zeros(problem.target.size))
-        framed, swapping = bool(problem.target.turning), bool(problem.swapping)
-        schedule = schedule_for(sampler, spec, design, like is not None, framed, swapping)
+        framed = bool(problem.target.turning)
+        schedule = schedule_for(sampler, spec, design, like is not None, framed)
         search_seed, watch_seed, *chain_seeds = np.random.SeedSequence(seed).spawn(
             2 + schedule.chains
         )
@@ -61,7 +61,7 @@ def fit_model(
                 draws, verdict, done = _sample(workers, attempt, tuple(problem.priors), progress)
                 divergences = workers.ask(None)
             iterations = done * schedule.chains
-            if not needs_shorter_steps(verdict.status, sum(divergences), iterations, swapping):
+            if not needs_shorter_steps(verdict.status, sum(divergences), iterations, spec):
                 break
             progress(f"{sum(divergences)} transitions diverged")
         seconds = time.perf_counter() - began
@@ -86,9 +86,9 @@ def fit_model(
         )
 
 
-def needs_shorter_steps(status: Status, divergences: int, iterations: int, swapping: bool) -> bool:
-    """Chains in different modes, or whose blocks swap, gather a few divergences at any step."""
-    usual = 0.01 * iterations if swapping or status == "multimodal" else 0
+def needs_shorter_steps(status: Status, divergences: int, iterations: int, spec: ModelSpec) -> bool:
+    """A structure's stiffness varies, so its chains gather a few divergences at any step."""
+    usual = 0.01 * iterations if spec.structure else 0
     return status != "ok" and divergences > max(MANY_DIVERGENCES, usual)
 
 

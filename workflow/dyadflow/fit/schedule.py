@@ -19,6 +19,7 @@ class Schedule:
     pilots: int  # short runs that learn a frame, where the model has one
     tune: int
     acceptance: float  # that the step size is tuned to
+    caution: float  # see `engines.Tuning`; a frame has taken out what would call for it
     first: int  # draws before convergence is first judged
     patience: int  # draws before chains that disagree are taken to be in different modes
     budget: int
@@ -35,20 +36,20 @@ class Schedule:
 
 
 def schedule_for(
-    sampler: Sampler, spec: ModelSpec, design: Design, resumed: bool, framed: bool, swapping: bool
+    sampler: Sampler, spec: ModelSpec, design: Design, resumed: bool, framed: bool
 ) -> Schedule:
     large = design.n_possible > LARGE
     chains = sampler.chains or (2 if large or resumed else 4)
     budget = sampler.draws or (8000 if design.n_possible > SMALL else 16_000)
     first = (2 if large or resumed else 5) * sampler.target_ess // chains
-    tune = 100 if framed or swapping else 200 if spec.structure and not resumed else 150
-    acceptance = 0.7 if spec.structure else 0.75 if design.n_possible > SMALL else 0.8
+    tune = 100 if framed else 200 if spec.structure and not resumed else 150
     return Schedule(
         chains=chains,
         searches=8,
         pilots=0 if not framed else 5 if large else 1,
         tune=sampler.tune or tune,
-        acceptance=0.85 if swapping else acceptance,
+        acceptance=0.7 if spec.structure else 0.75 if design.n_possible > SMALL else 0.8,
+        caution=1.0 if framed else 0.25,
         first=min(budget, max(first, 50)),
         patience=min(budget // 4, 2000),
         budget=budget,

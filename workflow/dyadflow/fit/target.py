@@ -45,6 +45,8 @@ class Target:
             *([self.labels] if self.labels.size else []),
             *(kit.arrays[name] for name in data_names),
         )
+        weight = kit.arrays["packed_weight"]
+        self._without_dyads = tuple(x[:0] if x is weight else x for x in self._arguments)
         self._first_report = 1 + len(self._views)
         self._last: tuple[bytes, Any] = b"", None
 
@@ -56,16 +58,15 @@ class Target:
 
     def values(self, point: Floats) -> Values:
         """All that the model reports at this point."""
-        out = self._outputs(point)
-        reported = zip(self._kit.reported, out[self._first_report :], strict=True)
-        return {name: value.copy() for name, value in (("log_posterior", out[0]), *reported)}
+        return self._named(self._outputs(point))
 
     def by_block(self, point: Floats) -> list[Values]:
-        """For each block, the values at this point if every node were in it."""
+        """For each block, the values at this point if every node were in it, without the dyads."""
         labels, options = self.labels.copy(), []
+        self._point[:] = point
         for block in range(self._kit.shapes["block_weights"][0]):
             self.labels[:] = block
-            options.append(self.values(point))
+            options.append(self._named(self._function(*self._without_dyads)))
         self.labels[:] = labels
         return options
 
@@ -82,6 +83,10 @@ class Target:
                 view += 1
                 view[...] = (values[name] - at_zero) / (self.values(self._point)[name] - at_zero)
         return self._point.copy()
+
+    def _named(self, out: Any) -> Values:
+        reported = zip(self._kit.reported, out[self._first_report :], strict=True)
+        return {name: value.copy() for name, value in (("log_posterior", out[0]), *reported)}
 
     def _outputs(self, point: Floats) -> Any:
         """A path's last point is asked for again: to be reported, and to start the next path."""

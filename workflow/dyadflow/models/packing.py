@@ -54,7 +54,8 @@ def split_rows(dyads: Dyads, outcome: Outcome) -> tuple[Ints, Ints]:
         empty[:] = False
     direct = np.flatnonzero(dyads.observable & ~empty)
     size = np.minimum(np.nan_to_num(dyads.y[direct]), 100)
-    order = np.lexsort((*(dyads.pairs[direct] // NEARBY).T, *size.T[::-1], size.sum(axis=1)))
+    lone = np.isnan(dyads.y[direct]).any(axis=1)
+    order = np.lexsort((*(dyads.pairs[direct] // NEARBY).T, *size.T[::-1], size.sum(axis=1), lone))
     return direct[order], np.flatnonzero(empty)
 
 

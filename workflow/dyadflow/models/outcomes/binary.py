@@ -35,7 +35,7 @@ def dyad_terms(
         both = seen1 * seen2
         r = sign1 * sign2 * rho
         joint = filled(h, 0.0)
-        if rho != 0:
+        if rho != 0 and anywhere(both > 0.0):
             joint, margin = quick_orthant(h, k, r * (1 / abs(rho)), rule)
             if anywhere(margin * both < 0.0):
                 store(out, (0, i), joint)

@@ -58,4 +58,4 @@ def align(draws: Draws) -> Draws:
     return {"position": rotated(position - position.mean(axis=1, keepdims=True))}
 
 
-STRUCTURE = Structure(build, start, align, curve=lambda outcome: negative_root, has_margins=False)
+STRUCTURE = Structure(build, start, align, curve=lambda outcome: negative_root)

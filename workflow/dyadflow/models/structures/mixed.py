@@ -35,6 +35,4 @@ def align(draws: Draws) -> Draws:
     }
 
 
-STRUCTURE = Structure(
-    build, start, align, lambda outcome: outcome.link_curve, swapping=("shares", "block_matrix")
-)
+STRUCTURE = Structure(build, start, align, lambda outcome: outcome.link_curve)

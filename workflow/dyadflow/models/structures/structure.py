@@ -69,8 +69,6 @@ class Structure:
     start: Callable[[Sketch, int, int, np.random.Generator], Values]
     align: Callable[[Draws], Draws]  # undoes the symmetries, on draws with one leading axis
     curve: Callable[[Outcome], Any] = lambda outcome: None  # a CURVE kernel
-    swapping: tuple[str, ...] = ()  # variables whose entries can trade roles within a chain
-    has_margins: bool = True  # see `Factors`; without them, the data pin node effects less
 
 
 def structure_named(name: str) -> Structure:
