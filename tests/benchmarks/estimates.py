@@ -51,8 +51,6 @@ def measure_fit(data, model, design, spec):
         design.save(folder / "design.npz")
         Order(spec.to_json(), whole=True).save(folder)
         record = measure_tool("ours", folder)
-        if record["compiled"]:  # which the estimate leaves out
-            record = measure_tool("ours", folder)
         draws, result = collect(folder)
     interval = np.quantile(draws["reciprocity"], [0.025, 0.975]) if "reciprocity" in draws else []
     return record | result | size_of(data, model, design, spec) | {"reciprocity": list(interval)}

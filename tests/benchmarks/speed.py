@@ -64,8 +64,6 @@ def run(name, records, options):
             key = f"{tool}-{seed}"
             if options.again or not records.get(key):
                 record = _once(race, tool, seed, options.cap or race.cap)
-                if tool == "dyadflow" and seed != "cold" and record["compiled"]:
-                    record = _once(race, tool, seed, race.cap)  # its clock may include compiling
                 records.put(key, record)
                 print(f"{name}, {key}: ESS {record['ess']:.0f} in {record['seconds']:.1f} s")
 

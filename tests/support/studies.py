@@ -205,4 +205,9 @@ def _cases(data):
             }
         }
         | one(outcome="binary"),
+        "classroom": {
+            "log": {"path": str(data / "classroom_matrix/class555_matrix.csv"), "layout": "matrix"}
+        }
+        | one(outcome="binary"),
+        "advice": edges("lazega_law", kind="layer") | one(outcome="binary", kinds=["advice"]),
     }
