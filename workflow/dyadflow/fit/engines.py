@@ -1,6 +1,6 @@
 """The samplers, each run on a whitened density. All return the number of divergences.
 
-nutpie's NUTS has the least overhead. PyMC's steps can take turns with others, and be changed.
+nutpie's NUTS has the least overhead. PyMC's can take turns with Gibbs sweeps, and tunes `Paths`.
 """
 
 import ctypes
