@@ -13,7 +13,7 @@ from support.studies import build_study
 
 from dyadflow.example.village import write_village
 from dyadflow.fit.cost import estimate
-from dyadflow.fit.faintness import slowdown
+from dyadflow.fit.faintness import is_faint
 from dyadflow.fit.summary import Summary
 from dyadflow.models.spec import PRESETS, ModelSpec
 
@@ -28,10 +28,10 @@ TUNED = {
     "monks": ["srm_distance", "srm_mixed"],
     **{village: ["ame", "srm_blocks", "srm_mixed"] for village in VILLAGES},
     "dept1": ["srm"],
-    **dict.fromkeys(("baboons", "parakeets", "sorority"), PRESETS),
+    **dict.fromkeys(("baboons", "parakeets", "sorority", "hospital"), PRESETS),
 }
 HELD_OUT = {
-    "hospital": PRESETS,
+    "classroom": PRESETS,
     "enron": ["srm", "ame", "srm_distance", "srm_blocks", "srm_mixed"],
 }
 FACTOR = 3
@@ -39,8 +39,8 @@ FACTOR = 3
 
 def size_of(data, model, design, spec):
     """The arguments of the estimate, kept so that a report uses the estimate as it now is."""
-    slower = slowdown(Summary(design), spec)
-    counts = [design.n_nodes, design.n_dyads, len(design.active_pairs), slower]
+    faint = is_faint(Summary(design), spec)
+    counts = [design.n_nodes, design.n_dyads, len(design.active_pairs), faint]
     names = {"data": data, "model": model}
     return names | {"spec": spec.to_json(), "outcome": design.outcome, "counts": counts}
 

@@ -12,7 +12,7 @@ class Cost:
 
 
 def estimate(
-    spec: ModelSpec, outcome: str, n_nodes: int, n_dyads: int, n_nonempty: int, slowdown: int = 1
+    spec: ModelSpec, outcome: str, n_nodes: int, n_dyads: int, n_nonempty: int, faint: bool = False
 ) -> Cost:
     """Gradients needed, times the cost of one. docs/performance.md compares it with real runs."""
     visits_all = spec.structure or spec.dyad or outcome in ("binomial", "continuous")
@@ -21,8 +21,11 @@ def estimate(
     integrals = integral * n_nonempty
     if outcome == "count" and not spec.structure and n_dyads > 2 * n_nonempty:
         integrals -= 0.14 * max(n_nonempty - 4_000, 0)  # most are small counts, which are looked up
+    if outcome == "binary" and n_dyads < 20_000:
+        integrals += 0.06 * n_dyads  # too few for a table, so empty dyads are integrated too
     microseconds = 80 + integrals + (0.04 if spec.structure else 0.025) * visited
     gradients = 100_000 + 500 * n_nodes if spec.structure else 30_000 + 3 * n_nodes
+    effort = (3 if faint else 1) * (0.75 if spec.structure == "distance" else 1)
     scoring = 3 + 2e-4 * min(n_dyads, 125_000)
     memory = 500 + 0.15 * n_nodes * (1 + spec.size) + (6e-4 * n_dyads if visits_all else 0)
-    return Cost(5 + slowdown * gradients * microseconds / 1e6 + scoring, memory)
+    return Cost(5 + effort * gradients * microseconds / 1e6 + scoring, memory)

@@ -15,7 +15,8 @@ from dyadflow.models.structures.structure import Factors, Kit, Structure, Values
 
 
 def build(kit: Kit, size: int) -> Factors:
-    sd = kit.math.sqrt(kit.scale("factor_scale"))
+    scale = kit.scale("factor_scale")
+    sd = kit.math.sqrt(scale)
     information, contrast = (
         np.outer(known, np.full(size, 0.25 * kit.unit))
         for known in (kit.node_information, kit.contrast_information)
@@ -27,8 +28,11 @@ def build(kit: Kit, size: int) -> Factors:
         left = kit.report("sender_factor", common + apart)
         right = common - apart
     else:
-        left = kit.normal("sender_factor", sd, information)
-        right = left * kit.normal("factor_weights", 1.0, np.zeros(size))
+        # Longer factors and smaller weights give the same ties, so each is pinned by the other.
+        known = kit.data("pair_information", 0.25 * kit.node_information)[:, None]
+        weights = kit.normal("factor_weights", 1.0, np.zeros(size), more=known.sum() * scale**2)
+        left = kit.normal("sender_factor", sd, 0 * information, more=known * weights**2 * scale)
+        right = left * weights
     share = kit.data("node_share", (kit.node_information + 1) / (kit.node_information + 1).sum())
     means = ((share[:, None] * factor).sum(axis=0) for factor in (left, right))
     margins = margins_of(left, right, *means)

@@ -24,10 +24,10 @@ class Sketch:
         return float(np.sqrt((self.residual**2).sum() / self.seen.sum())) or 1.0
 
     @property
-    def strengths(self) -> Floats:
-        """The residual's singular values, over the largest of an n × n matrix of noise: 2·SD·√n."""
+    def strength(self) -> float:
+        """The residual's largest singular value, over that of n × n entries of noise: 2·SD·√n."""
         noise = 2 * self.spread * np.sqrt(self.seen.sum(axis=1).mean())
-        return np.linalg.svdvals(self.residual) / noise
+        return float(np.linalg.norm(self.residual, 2) / noise)
 
     @cached_property
     def normalised(self) -> Floats:
