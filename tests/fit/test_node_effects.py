@@ -24,7 +24,7 @@ def at():
     kit = PyMCKit(priors, "log", True, 1.0, INFORMATION)
     kit.level_origin = 0.0
     with pm.Model() as model:
-        totals = add_node_effects(kit, tuple(TERMS), tuple(MARGINS), INFORMATION, ANCHORS)
+        totals = add_node_effects(kit, tuple(TERMS), tuple(MARGINS), INFORMATION, ANCHORS, True)
     prior = sum(model.logp([model[name] for name in SAMPLED], sum=False))
     outputs = [prior, *model.replace_rvs_by_values(list(totals))]
     function = pytensor.function(model.value_vars, outputs, mode="FAST_COMPILE")

@@ -50,9 +50,8 @@ class Chain:
 
         problem, schedule, rng = self.problem, self.schedule, np.random.default_rng(self.seed)
         problem.target.labels[:] = self.start.labels
-        tuning = Tuning(
-            schedule.tune, schedule.acceptance, schedule.budget, caution=schedule.caution
-        )
+        cautious = not schedule.pilots  # a frame evens out the stiffness
+        tuning = Tuning(schedule.tune, schedule.acceptance, schedule.budget, cautious=cautious)
         if schedule.pilots:
             density, white, guess = piloted(problem, self.start.point, schedule.pilots, rng)
         else:

@@ -24,6 +24,7 @@ from dyadflow.models.blocks_given_rest import BlocksGivenRest
 from dyadflow.models.design import Floats
 from dyadflow.models.structures.structure import Values
 
+CAUTION = 0.25, 1.0  # the range by which cautious steps are shortened, as stiffness varies widely
 LEARNING = 0.75  # the share of warm-up in which PyMC's steps learn a diagonal metric
 
 type Take = Callable[[Floats], bool]  # is given each draw, and says whether to go on
@@ -35,7 +36,7 @@ class Tuning:
     acceptance: float
     most_draws: int
     depth: int = 8
-    caution: float = 1.0  # cautious paths shorten their steps by a factor between this and 1
+    cautious: bool = False  # whether every other path shortens its steps
 
 
 def with_paths(
@@ -46,7 +47,7 @@ def with_paths(
     take: Take,
     blocks: BlocksGivenRest | None = None,
 ) -> int:
-    """NUTS to warm up, and then a bold path and a cautious one for each draw.
+    """NUTS to warm up, and then two `Paths` for each draw, with any labels redrawn after each.
 
     NUTS draws from anywhere on its path and then forgets its way, so it goes less far for the same
     gradients. It also sticks where its step is too long, as when blocks trade roles. Bold paths may
@@ -64,7 +65,7 @@ def with_paths(
         redraw_labels()
     paths, divergences = Paths(density, nuts.potential, step, 2**tuning.depth / 4), 0
     while True:
-        for boldness in (1.0, rng.uniform(tuning.caution, 1.0)):
+        for boldness in (1.0, rng.uniform(*CAUTION) if tuning.cautious else 1.0):
             white = paths.wander(white, rng, boldness)
             redraw_labels()
         divergences += paths.diverged

@@ -98,7 +98,7 @@ class PyMCKit:
         information: Floats,
         mean: Tensor = None,
         more: Tensor = 0,
-        pull: Tensor = 0,
+        pull: Tensor = None,
     ) -> Tensor:
         """Normal(mean, sd), centred as far as the data determine it.
 
@@ -109,11 +109,13 @@ class PyMCKit:
         """
         precision = self.data(f"{name}_information", information) + more
         stretch = pt.sqrt(1 + precision * sd**2)
-        centre = 0.0 if mean is None else (mean * precision - pull) * sd / stretch
+        centre = 0.0 if mean is None else mean * precision * sd / stretch
+        if pull is not None:
+            centre, mean = centre - pull * sd / stretch, mean + pull * sd**2
         raw = pm.Normal(name, centre, stretch)
         own = self.own_parts[name] = raw * sd / stretch
         self.shapes[name] = information.shape
-        return self.report(name, own if mean is None else own + (mean + pull * sd**2) / stretch**2)
+        return self.report(name, own if mean is None else own + mean / stretch**2)
 
     def about_level(self, name: str, sd: Tensor, information: Floats) -> Tensor:
         """Normal(0, sd), for effects whose common part the data cannot tell from the intercept.

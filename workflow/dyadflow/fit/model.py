@@ -44,15 +44,15 @@ def build_model(
         if spec.structure:
             factors = structure_named(spec.structure).build(kit, spec.size)
         constant = kit.report("structure_constant", pt.as_tensor(factors.constant, dtype="float64"))
+        frame = guess.frame if factors.turning else None
         if spec.node_effects:
-            # With no structure to explain them, a summit's totals are noise that slows the scales.
-            anchors = guess.anchors if spec.structure else None
+            pulled = bool(spec.structure) and not frame  # in a frame it showed no gain
             sender, receiver = add_node_effects(
-                kit, (sender, receiver), factors.margins, guess.information, anchors
+                kit, (sender, receiver), factors.margins, guess.information, guess.anchors, pulled
             )
-        if guess.frame and factors.turning:
+        if frame:
             points = {name: model[name] for name in factors.turning}
-            add_frame(kit, points, part_of(kit.reported, "own"), guess.frame)
+            add_frame(kit, points, part_of(kit.reported, "own"), frame)
 
         sigma = rho = kit.data("zero", 0.0)
         if spec.dyad_effects != "none":

@@ -18,17 +18,18 @@ def add_node_effects(
     terms: tuple[Tensor, Tensor],
     margins: tuple[Tensor, Tensor],
     information: Floats,
-    anchors: Floats | None,
+    anchors: Floats,
+    pulled: bool,
 ) -> tuple[Tensor, Tensor]:
     """Adds (a, b) to the nodes' terms, sampled as their mean and then half their difference.
 
     Those two are what the data determine separately. Both are sampled with the intercept, the
     covariates and the structure's margins included, which removes the ridges along them. They are
-    counted from any `anchors`, which should be where the data put them.
+    counted from `anchors`, which should be where the data put them. If `pulled`, the mean's
+    coordinate also allows for the difference's anchor, where the prior ties the two.
     """
     sender, receiver = terms
-    rows = 0 * information if anchors is None else anchors
-    origins = [kit.data(f"{name}_guess", row) for name, row in zip(SAMPLED, rows, strict=False)]
+    origins = [kit.data(f"{name}_guess", row) for name, row in zip(SAMPLED, anchors, strict=False)]
 
     def sampled(k: int, sd: Tensor, expected: Tensor, offset: Tensor, *borrowed: Tensor) -> Tensor:
         name, anchor = SAMPLED[k], origins[k]
@@ -49,14 +50,15 @@ def add_node_effects(
     rest = a_sd * b_sd * pt.sqrt((1 - r**2) / variance) / 2
     # The data speak of the mean also through the difference, as far as the prior ties the two.
     known = kit.data("contrast_information", information[1])
-    weight = slope * known / (1 + known * rest**2)
+    noise = 1 + known * rest**2
     tilt = (margins[0] - margins[1]) / 2
 
     def given(mean: Tensor) -> Tensor:
         return (sender - receiver) / 2 + slope * (mean - expected)
 
-    surprise = 0 if anchors is None else origins[1] - tilt - given(origins[0] - offset)
-    mean = sampled(0, pt.sqrt(variance), expected, offset, weight * slope, weight * surprise)
+    surprise = origins[1] - tilt - given(origins[0] - offset)
+    pull = slope * known * surprise / noise if pulled else None
+    mean = sampled(0, pt.sqrt(variance), expected, offset, slope**2 * known / noise, pull)
     contrast = sampled(1, rest, given(mean), tilt)
     totals = mean + contrast, mean - contrast
     kit.report("sender_effect", totals[0] - sender)

@@ -48,7 +48,9 @@ class Problem:
     def settle_on(self, values: Values) -> None:
         values = self.target.values(self.target.locate(coordinates_of(values)))
         level, sigma, rho = (float(values[name]) for name in ("level", "sigma", "rho"))
-        self.set_coordinates(level, sigma, rho, np.array(part_of(values, "anchor")))
+        # With no structure to explain the totals, a summit's are mostly noise, and slow the scales.
+        anchors = np.array(part_of(values, "anchor")) * (self.structure is not None)
+        self.set_coordinates(level, sigma, rho, anchors)
 
     def search(self, schedule: Schedule, seed: np.random.SeedSequence, cores: int) -> list[Start]:
         """A first climb learns the scales, which set the coordinates for the others."""

@@ -19,7 +19,6 @@ class Schedule:
     pilots: int  # short runs that learn a frame, where the model has one
     tune: int
     acceptance: float  # that the step size is tuned to
-    caution: float  # see `engines.Tuning`; a frame has taken out what would call for it
     first: int  # draws before convergence is first judged
     patience: int  # draws before chains that disagree are taken to be in different modes
     budget: int
@@ -49,7 +48,6 @@ def schedule_for(
         pilots=0 if not framed else 5 if large else 1,
         tune=sampler.tune or tune,
         acceptance=0.7 if spec.structure else 0.75 if design.n_possible > SMALL else 0.8,
-        caution=1.0 if framed else 0.25,
         first=min(budget, max(first, 50)),
         patience=min(budget // 4, 2000),
         budget=budget,
