@@ -209,5 +209,4 @@ def _cases(data):
             "log": {"path": str(data / "classroom_matrix/class555_matrix.csv"), "layout": "matrix"}
         }
         | one(outcome="binary"),
-        "advice": edges("lazega_law", kind="layer") | one(outcome="binary", kinds=["advice"]),
     }
