@@ -8,9 +8,14 @@ from scipy import stats
 from scipy.special import softmax
 from support.simulate import simulate
 
+from dyadflow.fit.node_evidence import Evidence
 from dyadflow.fit.problem import Problem
 from dyadflow.models.priors import density
 from dyadflow.models.spec import PRESETS, resolve
+
+
+def any_evidence(rng, n):
+    return Evidence(rng.uniform(1, 9, (2, n)), rng.normal(size=(2, n)), rng.uniform(-1, 1, n))
 
 
 def test_the_density_is_that_of_the_plain_model_in_any_coordinates():
@@ -41,8 +46,8 @@ def test_the_density_is_that_of_the_plain_model_in_any_coordinates():
         dyads = stats.multivariate_normal(cov=x["dyad_sd"] ** 2 * np.array([[1, rho], [rho, 1]]))
         return total + nodes.logpdf(np.column_stack([a, b])).sum() + dyads.logpdf(error).sum()
 
-    for guess in ((3.0, 0.7, 0.6), (-1.0, 4.0, -0.5)):
-        problem.set_coordinates(*guess, anchors=rng.normal(size=(2, 6)))
+    for guess in ((3.0, 3.0, 0.7, 0.6), (-1.0, -1.0, 4.0, -0.5)):
+        problem.set_coordinates(*guess, any_evidence(rng, 6))
         point, steps = rng.normal(0, 0.5, problem.target.size), 1e-5 * np.eye(problem.target.size)
         jacobian = [
             (plain_parameters(point + h) - plain_parameters(point - h)) / 2e-5 for h in steps
@@ -61,7 +66,9 @@ def test_the_gibbs_step_draws_from_the_density_that_nuts_samples(directed):
     """The first node's label, whose totals and prior both change with its block."""
     design, _ = simulate("srm_blocks", "count", 7, directed=directed)
     problem = Problem(design, resolve(PRESETS["srm_blocks"], "count", directed))
-    target, rng = problem.target, np.random.default_rng(1)
+    rng = np.random.default_rng(1)
+    problem.set_coordinates(0.5, 0.5, 0.7, 0.3, any_evidence(rng, 7))
+    target = problem.target
     point, labels = rng.normal(0, 0.5, target.size), rng.integers(problem.spec.size, size=7)
     heights = []
     for block in range(problem.spec.size):

@@ -8,12 +8,13 @@ from scipy import stats
 
 from dyadflow.fit.kit import PyMCKit
 from dyadflow.fit.node_effects import SAMPLED, add_node_effects
+from dyadflow.fit.node_evidence import Evidence
 from dyadflow.models.priors import DEFAULTS
 
 SCALES = {"sender_sd": "scale", "receiver_sd": "scale", "generalized_reciprocity": "correlation"}
 RNG = np.random.default_rng(0)
 TERMS, MARGINS, ANCHORS = RNG.normal(size=(3, 2, 5))
-INFORMATION = RNG.uniform(1, 30, (2, 5))
+INFORMATION, SKEW = RNG.uniform(1, 30, (2, 5)), RNG.uniform(-1, 1, 5)
 SOME_SCALES = [(1.0, 0.5, 0.3), (0.8, 0.79, -0.99), (1.5, 0.05, 0.0)]
 
 
@@ -22,9 +23,9 @@ def at():
     """(scales, coordinates) to the nodes' (log prior, effects, the sums that the data see)."""
     priors = {name: DEFAULTS[kind] for name, kind in SCALES.items()}
     kit = PyMCKit(priors, "log", True, 1.0, INFORMATION)
-    kit.level_origin = 0.0
+    kit.level_guess, evidence = 0.0, Evidence(INFORMATION, ANCHORS, SKEW)
     with pm.Model() as model:
-        totals = add_node_effects(kit, tuple(TERMS), tuple(MARGINS), INFORMATION, ANCHORS, True)
+        totals = add_node_effects(kit, tuple(TERMS), tuple(MARGINS), evidence, True)
     prior = sum(model.logp([model[name] for name in SAMPLED], sum=False))
     outputs = [prior, *model.replace_rvs_by_values(list(totals))]
     function = pytensor.function(model.value_vars, outputs, mode="FAST_COMPILE")
@@ -32,7 +33,8 @@ def at():
     def evaluate(scales, coordinates):
         prior, *totals = function(*np.log(scales[:2]), 2 * np.arctanh(scales[2]), *coordinates)
         sender, receiver = totals + MARGINS
-        return prior, totals - TERMS, np.array([sender + receiver, sender - receiver]) / 2
+        mean, contrast = (sender + receiver) / 2, (sender - receiver) / 2
+        return prior, totals - TERMS, np.array([mean, contrast + SKEW * mean])
 
     return evaluate
 

@@ -29,6 +29,7 @@ _DEFINING = (
     "fit/model.py",
     "fit/node_effects.py",
     "fit/frames.py",
+    "fit/block_coordinates.py",
     "fit/kit.py",
     "fit/likelihood.py",
     "fit/compiling.py",

@@ -4,6 +4,7 @@ All numbers enter as data and not as constants, so one compiled graph serves eve
 """
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ import pytensor
 import pytensor.tensor as pt
 from scipy.special import logit
 
+from dyadflow.fit.block_coordinates import BlockCoordinates
 from dyadflow.models.design import Floats
 from dyadflow.models.priors import Prior
 from dyadflow.models.structures.structure import Tensor, Values
@@ -50,8 +52,9 @@ class PyMCKit:
     """
 
     math: Any = pt
-    level: Tensor
-    level_origin: Tensor  # what effects that take in the intercept are counted from
+    level_prior: tuple[Tensor, float]  # the intercept's mean and SD
+    level_guess: float
+    typical: float  # roughly, η between two average nodes
 
     def __init__(
         self, priors: dict[str, Prior], link: str, directed: bool, unit: float, information: Floats
@@ -117,13 +120,36 @@ class PyMCKit:
         self.shapes[name] = information.shape
         return self.report(name, own if mean is None else own + mean / stretch**2)
 
+    @cached_property
+    def level(self) -> Tensor:
+        return self.location("level", *self.level_prior, self.level_guess, self.unit)
+
     def about_level(self, name: str, sd: Tensor, information: Floats) -> Tensor:
         """Normal(0, sd), for effects whose common part the data cannot tell from the intercept.
 
-        They are sampled with the intercept included, which takes out the ridge between them.
+        It makes the intercept, and samples them with it included, which takes out the ridge between
+        them. `information` is the precision that the data give one that is high enough to matter.
         """
-        offset = self.level - self.level_origin
-        return self.report(name, self.normal(name, sd, information, offset) - offset)
+        fixed = BlockCoordinates.of(self._link, self.typical, self.unit, information)
+        layout = BlockCoordinates(
+            *(self.data(f"{name}_{k}", x) for k, x in fixed._asdict().items())
+        )
+        centre, spread = layout.level(sd)
+        mean, width = self.level_prior[0], self.data("level_prior_sd", self.level_prior[1])
+        level = centre + spread * pm.Normal("level", (mean - centre) / spread, width / spread)
+        self.level, self.shapes["level"] = self.report("level", level), ()
+
+        coordinate = pm.Flat(name, shape=layout.steepness.shape)
+        eta = layout.eta(coordinate, level, sd)
+        density = pm.logp(pm.Normal.dist(level, sd), eta) - pt.log(layout.slope(eta, sd))
+        pm.Potential(f"{name}_prior", density)
+
+        def find(values: Values) -> Floats:
+            level = values.get("level", fixed.level(values[sd.name])[0])
+            return fixed.coordinate(level + values[name], level, values[sd.name])
+
+        self._record(coordinate, information.shape, find)
+        return self.report(name, eta - level)
 
     def location(self, name: str, mean: Tensor, sd: Any, origin: Any, unit: Any) -> Tensor:
         """Normal(mean, sd), with coordinates counted from `origin` in `unit`."""

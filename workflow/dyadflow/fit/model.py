@@ -10,6 +10,7 @@ from dyadflow.fit.frames import Frame, add_frame
 from dyadflow.fit.kit import PyMCKit
 from dyadflow.fit.likelihood import NetworkLikelihood
 from dyadflow.fit.node_effects import SAMPLED, add_node_effects, part_of
+from dyadflow.fit.node_evidence import Evidence
 from dyadflow.fit.summary import Summary
 from dyadflow.models.catalogue import OUTCOMES
 from dyadflow.models.design import Floats
@@ -25,9 +26,9 @@ class Guess:
     """Rough values that choose the coordinates. They do not change the posterior."""
 
     level: float
+    typical: float  # η between two average nodes
     counts: Floats  # the information in the counts alone, which a structure goes by
-    information: Floats  # see `node_effects`
-    anchors: Floats
+    nodes: Evidence
     frame: Frame | None  # None compiles the model without one
 
 
@@ -37,18 +38,20 @@ def build_model(
     design, unit = summary.design, summary.location[1]
     entry = OUTCOMES[design.outcome]
     kit = PyMCKit(priors, entry.link, design.directed, unit, guess.counts)
+    kit.level_guess, kit.typical = guess.level, guess.typical
     with pm.Model(check_bounds=False) as model:
-        sender, receiver, coefficients = _fixed_effects(kit, summary, priors, guess)
+        sender, receiver, coefficients, shift = _fixed_effects(kit, summary, priors)
         none = kit.data("no_factors", np.empty((design.n_nodes, 0)))
         factors = Factors(none, none)
         if spec.structure:
             factors = structure_named(spec.structure).build(kit, spec.size)
+        half = kit.report("baseline", kit.level - shift) / 2
+        sender, receiver = sender + half, receiver + half
         constant = kit.report("structure_constant", pt.as_tensor(factors.constant, dtype="float64"))
         frame = guess.frame if factors.turning else None
         if spec.node_effects:
-            pulled = bool(spec.structure) and not frame  # in a frame it showed no gain
             sender, receiver = add_node_effects(
-                kit, (sender, receiver), factors.margins, guess.information, guess.anchors, pulled
+                kit, (sender, receiver), factors.margins, guess.nodes, bool(spec.structure)
             )
         if frame:
             points = {name: model[name] for name in factors.turning}
@@ -84,13 +87,16 @@ def build_model(
 
 
 def _fixed_effects(
-    kit: PyMCKit, summary: Summary, priors: dict[str, Prior], guess: Guess
-) -> tuple[Tensor, Tensor, Tensor]:
-    """Each node's terms as sender and as receiver, half of the intercept each; and the dyad's β."""
+    kit: PyMCKit, summary: Summary, priors: dict[str, Prior]
+) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """The nodes' terms as sender and receiver, the dyad's β, and what they add to η on average.
+
+    It also gives the kit the intercept's prior.
+    """
     design, unit = summary.design, summary.location[1]
     terms = dict.fromkeys(ROLES[:2], kit.data("no_terms", np.zeros(design.n_nodes)))
     coefficients = {"dyad": kit.data("no_coefficients", np.empty(0))}
-    shift = 0.0  # η with covariates at their means, less η with covariates at zero
+    shift = 0.0
     for role in ROLES:
         if not (names := getattr(design, f"{role}_names")):
             continue
@@ -106,8 +112,6 @@ def _fixed_effects(
             terms[role] = (values * beta).sum(axis=1)
     centre, width = priors["intercept"].arguments
     centre = kit.data("level_prior_mean", float(centre)) + shift
-    kit.level = kit.location("level", centre, width, guess.level, unit)
-    kit.level_origin = kit.data("level_guess", guess.level)
-    half = kit.report("baseline", kit.level - shift) / 2
+    kit.level_prior = centre, float(width)
     receiver = terms["receiver" if design.directed else "sender"]
-    return terms["sender"] + half, receiver + half, coefficients["dyad"]
+    return terms["sender"], receiver, coefficients["dyad"], shift

@@ -3,6 +3,7 @@
 import pytensor.tensor as pt
 
 from dyadflow.fit.kit import PyMCKit
+from dyadflow.fit.node_evidence import Evidence
 from dyadflow.models.design import Floats
 from dyadflow.models.structures.structure import Tensor, Values
 
@@ -10,6 +11,7 @@ SAMPLED = "node_mean", "node_contrast"  # an undirected network has the first al
 FOR_SAMPLING = (  # reported, and not kept in a fit
     *(f"{name}{part}" for name in SAMPLED for part in ("", "_anchor", "_sd", "_own")),
     "node_log_prior",
+    "typical",
 )
 
 
@@ -17,18 +19,17 @@ def add_node_effects(
     kit: PyMCKit,
     terms: tuple[Tensor, Tensor],
     margins: tuple[Tensor, Tensor],
-    information: Floats,
-    anchors: Floats,
-    pulled: bool,
+    evidence: Evidence,
+    anchored: bool,
 ) -> tuple[Tensor, Tensor]:
     """Adds (a, b) to the nodes' terms, sampled as their mean and then half their difference.
 
     Those two are what the data determine separately. Both are sampled with the intercept, the
     covariates and the structure's margins included, which removes the ridges along them. They are
-    counted from `anchors`, which should be where the data put them. If `pulled`, the mean's
-    coordinate also allows for the difference's anchor, where the prior ties the two.
+    counted from the evidence's anchors. If `anchored`, those are where the data put them, and the
+    mean's coordinate also allows for the difference's anchor, where the prior ties the two.
     """
-    sender, receiver = terms
+    (sender, receiver), (information, anchors, skew) = terms, evidence
     origins = [kit.data(f"{name}_guess", row) for name, row in zip(SAMPLED, anchors, strict=False)]
 
     def sampled(k: int, sd: Tensor, expected: Tensor, offset: Tensor, *borrowed: Tensor) -> Tensor:
@@ -38,7 +39,8 @@ def add_node_effects(
         kit.report(f"{name}_own", kit.own_parts[name])
         return kit.report(name, kit.report(f"{name}_anchor", value + anchor) - offset)
 
-    expected, offset = (sender + receiver) / 2, (margins[0] + margins[1] - kit.level_origin) / 2
+    level = kit.data("level_guess", kit.level_guess)
+    expected, offset = (sender + receiver) / 2, (margins[0] + margins[1] - level) / 2
     if not kit.directed:
         total = sampled(0, kit.scale("node_sd"), expected, offset)
         kit.report("receiver_effect", kit.report("sender_effect", total - sender))
@@ -56,10 +58,14 @@ def add_node_effects(
     def given(mean: Tensor) -> Tensor:
         return (sender - receiver) / 2 + slope * (mean - expected)
 
-    surprise = origins[1] - tilt - given(origins[0] - offset)
-    pull = slope * known * surprise / noise if pulled else None
-    mean = sampled(0, pt.sqrt(variance), expected, offset, slope**2 * known / noise, pull)
-    contrast = sampled(1, rest, given(mean), tilt)
+    tie, pull = slope, None
+    if anchored:
+        skew = kit.data("node_skew", skew)
+        surprise = origins[1] - tilt - skew * origins[0] - given(origins[0] - offset)
+        tie = slope + skew
+        pull = tie * known * surprise / noise
+    mean = sampled(0, pt.sqrt(variance), expected, offset, tie**2 * known / noise, pull)
+    contrast = sampled(1, rest, given(mean), tilt + skew * (mean + offset) if anchored else tilt)
     totals = mean + contrast, mean - contrast
     kit.report("sender_effect", totals[0] - sender)
     kit.report("receiver_effect", totals[1] - receiver)

@@ -50,7 +50,7 @@ def comparable(values: Values, own: Guess, shared: Guess) -> Values:
     """A chain's values, with the log posterior in the coordinates that all chains share."""
     if own is not shared:
         for k, sd in enumerate(part_of(values, "sd")):
-            stretches = [np.log1p(guess.information[k] * sd**2) for guess in (own, shared)]
+            stretches = [np.log1p(guess.nodes.information[k] * sd**2) for guess in (own, shared)]
             values["log_posterior"] += (stretches[0] - stretches[1]).sum() / 2
     return values
 
@@ -63,7 +63,7 @@ def reframed(
     if problem.spec.node_effects:
         information, lean = _stand_ins(problem, states, rng)
         anchors = np.mean([part_of(state, "anchor") for state in states], axis=0)
-        guess = replace(guess, information=information, anchors=anchors)
+        guess = replace(guess, nodes=guess.nodes._replace(information=information, anchors=anchors))
         frame = replace(frame, lean=lean)
     plain = problem.target_for(guess)
     points = np.array([plain.locate(state) for state in states])
@@ -95,7 +95,8 @@ def _stand_ins(
     Both come from each node's covariance, with the effects as they are and their prior standard.
     """
     guess, unit = problem.guess, problem.summary.location[1]
-    target = problem.target_for(replace(guess, information=0 * guess.information))
+    unknown = guess.nodes._replace(information=0 * guess.nodes.information)
+    target = problem.target_for(replace(guess, nodes=unknown))
     standard = dict.fromkeys(("sender_sd", "receiver_sd"), np.sqrt(2) * unit)
     standard |= {"node_sd": unit, "generalized_reciprocity": 0.0}
     scales = Curvature(target, np.array([target.locate(x | standard) for x in states]), rng)

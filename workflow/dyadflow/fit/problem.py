@@ -5,13 +5,14 @@ import numpy as np
 from dyadflow.fit.frames import Frame
 from dyadflow.fit.model import Guess, build_model
 from dyadflow.fit.node_effects import coordinates_of, part_of
+from dyadflow.fit.node_evidence import Evidence, evidence_near
 from dyadflow.fit.prior_choice import choose_priors
 from dyadflow.fit.schedule import Schedule
 from dyadflow.fit.starts import Start, best_starts, climb
 from dyadflow.fit.summary import Summary
 from dyadflow.fit.target import Target
 from dyadflow.models.blocks_given_rest import BlocksGivenRest
-from dyadflow.models.design import Design, Floats
+from dyadflow.models.design import Design
 from dyadflow.models.fitted import Fit
 from dyadflow.models.packing import pack
 from dyadflow.models.spec import ModelSpec
@@ -28,7 +29,7 @@ class Problem:
         curve = self.structure.curve(self.summary.outcome) if self.structure else None
         self.packed = pack(design, self.structure is not None, curve)
         centre, unit = self.summary.location
-        self.set_coordinates(centre, unit, 0.0, np.zeros((2, design.n_nodes)))
+        self.set_coordinates(centre, centre, unit, 0.0)
         self.blocks = (
             BlocksGivenRest(self.packed, design.directed) if self.target.labels.size else None
         )
@@ -39,18 +40,25 @@ class Problem:
         form = design.outcome, design.directed, spec.dyad_effects, spec.structure, families
         return Target(*build_model(self.summary, spec, self.priors, self.packed, guess), form)
 
-    def set_coordinates(self, level: float, sigma: float, rho: float, anchors: Floats) -> None:
-        information = np.array(self.summary.information(sigma, rho))
+    def set_coordinates(
+        self, level: float, typical: float, sigma: float, rho: float, nodes: Evidence | None = None
+    ) -> None:
+        counts = np.array(self.summary.information(sigma, rho))
+        nodes = nodes or Evidence(counts, 0 * counts, 0 * counts[0])
         frame = Frame() if self.summary.design.n_possible > FRAME_FROM else None
-        self.guess = Guess(level, information, information, anchors, frame)
+        self.guess = Guess(level, typical, counts, nodes, frame)
         self.target = self.target_for(self.guess)
 
     def settle_on(self, values: Values) -> None:
         values = self.target.values(self.target.locate(coordinates_of(values)))
         level, sigma, rho = (float(values[name]) for name in ("level", "sigma", "rho"))
         # With no structure to explain the totals, a summit's are mostly noise, and slow the scales.
-        anchors = np.array(part_of(values, "anchor")) * (self.structure is not None)
-        self.set_coordinates(level, sigma, rho, anchors)
+        nodes = None
+        if self.structure and self.spec.node_effects:
+            places = np.array(part_of(values, "anchor"))
+            places[0] += (self.guess.level - level) / 2  # means are counted from half the level
+            nodes = evidence_near(values, places, self.packed, self.summary.location[1])
+        self.set_coordinates(level, float(values.get("typical", level)), sigma, rho, nodes)
 
     def search(self, schedule: Schedule, seed: np.random.SeedSequence, cores: int) -> list[Start]:
         """A first climb learns the scales, which set the coordinates for the others."""

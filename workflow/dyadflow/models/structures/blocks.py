@@ -13,7 +13,7 @@ CONCENTRATION = 2.0  # of the Dirichlet prior on the blocks' sizes
 def block_matrix(kit: Kit, size: int) -> Tensor:
     """Independent normal entries; an undirected network uses the upper triangle."""
     used = np.ones((size, size)) if kit.directed else np.triu(np.ones((size, size)))
-    information = used * kit.node_information.sum() / (4 * size**2)
+    information = used * kit.node_information.sum() / (8 * size)
     entries = kit.about_level("block_matrix", kit.scale("block_sd"), information)
     if kit.directed:
         return entries
@@ -22,6 +22,7 @@ def block_matrix(kit: Kit, size: int) -> Tensor:
 
 def rate_margins(kit: Kit, left: Tensor, right: Tensor, means: Tensor) -> tuple[Tensor, Tensor]:
     """Margins on the outcome's scale. Those of η would follow blocks that hardly ever interact."""
+    kit.report("typical", kit.rough_link((means[0] * means[1]).sum()))
     return margins_of(
         left, right, means[0], means[1], lambda rate: kit.rough_link(rate) - kit.level
     )

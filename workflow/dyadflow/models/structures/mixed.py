@@ -15,7 +15,8 @@ CONCENTRATION = 1.0
 
 def build(kit: Kit, size: int) -> Factors:
     shares = kit.dirichlet("shares", np.full((len(kit.node_information), size), CONCENTRATION))
-    rates = kit.inverse_link(kit.level + blocks.block_matrix(kit, size))
+    matrix = blocks.block_matrix(kit, size)
+    rates = kit.inverse_link(kit.level + matrix)
     left = (shares[:, :, None] * rates).sum(axis=1)
     means = left.mean(axis=0), shares.mean(axis=0)
     return Factors(left, shares, -kit.level, blocks.rate_margins(kit, left, shares, means))

@@ -17,11 +17,11 @@ from dyadflow.models.structures.structure import Factors, Kit, Structure, Values
 def build(kit: Kit, size: int) -> Factors:
     scale = kit.scale("factor_scale")
     sd = kit.math.sqrt(scale)
-    information, contrast = (
-        np.outer(known, np.full(size, 0.25 * kit.unit))
-        for known in (kit.node_information, kit.contrast_information)
-    )
     if kit.directed:
+        information, contrast = (
+            np.outer(known, np.full(size, 0.25 * kit.unit))
+            for known in (kit.node_information, kit.contrast_information)
+        )
         # Under reciprocity the data fix u − v far better than u + v. Both have the prior of u.
         common = kit.normal("factor_sum", sd, information) * math.sqrt(0.5)
         apart = kit.normal("factor_difference", sd, contrast) * math.sqrt(0.5)
@@ -31,7 +31,8 @@ def build(kit: Kit, size: int) -> Factors:
         # Longer factors and smaller weights give the same ties, so each is pinned by the other.
         known = kit.data("pair_information", 0.25 * kit.node_information)[:, None]
         weights = kit.normal("factor_weights", 1.0, np.zeros(size), more=known.sum() * scale**2)
-        left = kit.normal("sender_factor", sd, 0 * information, more=known * weights**2 * scale)
+        none = np.zeros((len(kit.node_information), size))
+        left = kit.normal("sender_factor", sd, none, more=known * weights**2 * scale)
         right = left * weights
     share = kit.data("node_share", (kit.node_information + 1) / (kit.node_information + 1).sum())
     means = ((share[:, None] * factor).sum(axis=0) for factor in (left, right))

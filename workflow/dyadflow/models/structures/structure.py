@@ -22,9 +22,12 @@ class Kit(Protocol):
     math: Any  # pytensor.tensor
     directed: bool
     unit: float  # of η: the SD of a continuous outcome, and otherwise 1
-    level: Tensor  # the intercept, with covariates at their means
     node_information: Floats  # roughly, the precision that the data give a node's mean η
     contrast_information: Floats  # the same for half of its η out less its η in
+
+    @property
+    def level(self) -> Tensor:
+        """The intercept, with covariates at their means. Read it after any `about_level`."""
 
     def data(self, name: str, values: Any) -> Tensor: ...
     def scale(self, name: str) -> Tensor: ...
