@@ -4,11 +4,30 @@ from dataclasses import dataclass
 
 from dyadflow.models.spec import ModelSpec
 
+LARGE = 20_000  # dyads; from here a second pair of chains costs more warm-up than it is worth
+
 
 @dataclass(frozen=True)
 class Cost:
     seconds: float  # of one core
     megabytes: float
+
+
+@dataclass(frozen=True)
+class Effort:
+    """Multiples of the gradients that a structure needs. The defaults are for one not yet timed."""
+
+    usual: float = 1.0
+    faint: float = 0.1  # more for each node up to 40, as each must change its explanation
+    large: float = 1.0  # with two chains for four, unless pilot runs use up the saving
+
+
+EFFORTS = {
+    "distance": Effort(0.5, faint=0.0),
+    "multiplicative": Effort(0.55, faint=0.05),
+    "blocks": Effort(0.9, faint=0.04, large=0.4),
+    "mixed": Effort(0.75, faint=0.11, large=0.4),
+}
 
 
 def estimate(
@@ -24,8 +43,13 @@ def estimate(
     if outcome == "binary" and n_dyads < 20_000:
         integrals += 0.06 * n_dyads  # too few for a table, so empty dyads are integrated too
     microseconds = 80 + integrals + (0.04 if spec.structure else 0.025) * visited
-    gradients = 100_000 + 500 * n_nodes if spec.structure else 30_000 + 3 * n_nodes
-    effort = (3 if faint else 1) * (0.75 if spec.structure == "distance" else 1)
+    gradients = 30_000.0 + 3 * n_nodes
+    if spec.structure:
+        effort = EFFORTS.get(spec.structure, Effort())
+        gradients = effort.usual * (100_000 + 500 * n_nodes)
+        gradients *= 1.8 if spec.dyad_effects == "reciprocal" else 1
+        gradients *= 1 + faint * effort.faint * min(n_nodes, 40)
+        gradients *= effort.large if n_dyads > LARGE else 1
     scoring = 3 + 2e-4 * min(n_dyads, 125_000)
     memory = 500 + 0.15 * n_nodes * (1 + spec.size) + (6e-4 * n_dyads if visits_all else 0)
-    return Cost(5 + effort * gradients * microseconds / 1e6 + scoring, memory)
+    return Cost(5 + gradients * microseconds / 1e6 + scoring, memory)
