@@ -18,6 +18,8 @@ SCALES = [
     (6, 0.998),
     (6, -0.7),
     (6, 0.0),
+    (2.0, 0.969),  # the widest rows that counts take in closed form
+    (0.6, -0.56),
 ]
 
 
@@ -56,6 +58,16 @@ def test_the_integral_agrees_with_brute_force(outcome, seed, scales):
     exact = np.array([brute_force.log_likelihood(outcome, *dyad, *scales) for dyad in dyads])
     allowed = np.maximum(np.where((y == 0).all(axis=0), 1e-5, 1e-3), 1e-4 * abs(exact))
     assert (abs(terms(outcome, eta, y, trials, *scales)[0] - exact) < allowed).all()
+
+
+@pytest.mark.parametrize("scales", [(2.0, 0.969), (2.1, 0.985), (0.5, 0.0)])
+def test_narrow_rows_leave_no_bias_to_add_up_over_ordinary_counts(scales):
+    rng = np.random.default_rng(0)
+    eta, trials = rng.uniform(-1, 2, (2, 32)), np.ones((2, 32))
+    y = rng.poisson(np.exp(eta + scales[0] * rng.normal(size=32))).astype(float)
+    dyads = zip(eta.T, y.T, trials.T, strict=True)
+    exact = [brute_force.log_likelihood("count", *dyad, *scales) for dyad in dyads]
+    assert abs((terms("count", eta, y, trials, *scales)[0] - exact).mean()) < 2e-5
 
 
 @pytest.mark.parametrize("rho", [0.998, 0.9, -0.998])

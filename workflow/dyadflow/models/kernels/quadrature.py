@@ -37,6 +37,7 @@ from dyadflow.models.kernels.lanes import (
     store,
     where,
 )
+from dyadflow.models.kernels.laplace import NARROW, poisson_row
 
 # The step is STEP / sqrt(curvature + WALL). WALL keeps it fine enough for the fall of exp(−eˣ)
 # even where that lies far from the mode. Empty dyads are many, so their errors must be smaller.
@@ -57,13 +58,17 @@ def _grown(shift: Any, growth: Vector) -> Any:
 
 
 def integrator(
-    cumulant: Callable[..., Any], rise: Callable[..., Any], moved: Callable[..., Any]
+    cumulant: Callable[..., Any],
+    rise: Callable[..., Any],
+    moved: Callable[..., Any],
+    poisson: bool = False,
 ) -> Callable[..., None]:
     """Makes `integrate(eta, y, trials, sigma, rho, uniforms, out)` for one family.
 
     `out` takes the log integral and its derivatives in η₁, η₂, σ and ρ. Where `uniforms` has its
     two rows, out[5] takes a draw of g₁ given y: a node picked by weight from a randomly shifted
-    grid is an exact draw. An unobserved direction has no trials.
+    grid is an exact draw. An unobserved direction has no trials. If `poisson`, narrow rows need
+    no march.
     """
 
     @inline
@@ -183,9 +188,14 @@ def integrator(
                         mean, curvature = moved(side[2], e)
                         curvature *= side[1]
                         slope = side[0] - side[1] * mean - precision * w
-                        row_step = fineness / sqrt(curvature + (precision + WALL))
-                        plan = row_step, level if rho != 0 else zero, floor
-                        r0, r1, r2 = row(side, precision, u, w, e, plan)
+                        base = level if rho != 0 else zero
+                        if poisson and precision >= NARROW:
+                            base += side[0] * u - 0.5 * precision * w * w
+                            height = base - side[1] * rise(side[2], e)
+                            r0, r1, r2 = poisson_row(precision, curvature, slope, height, w)
+                        else:
+                            row_step = fineness / sqrt(curvature + (precision + WALL))
+                            r0, r1, r2 = row(side, precision, u, w, e, (row_step, base, floor))
                     scale = filled(t, 1.0) if rho != 0 else exp_single(level)
                     s0, s1 = scale * r0, scale * r1
                     total, sum_t, sum_tt = total + s0, sum_t + s0 * t, sum_tt + s0 * t * t

@@ -38,7 +38,7 @@ def _moved(mode: Any, shift: Any) -> Any:
     return rate, rate
 
 
-_integrate = integrator(_cumulant, _rise, _moved)
+_integrate = integrator(_cumulant, _rise, _moved, poisson=True)
 
 
 @kernel
