@@ -5,7 +5,7 @@ import pytest
 from pymc.step_methods.hmc.quadpotential import QuadPotentialDiag
 from scipy import stats
 
-from dyadflow.fit.paths import Paths
+from dyadflow.fit.paths import LEAPFROG, TWO_STAGES, Paths
 
 SHAPES = np.array([1.0, 4.0])
 
@@ -15,14 +15,21 @@ def log_gammas(x):
 
 
 @pytest.mark.parametrize(
-    ("stride", "points"), [(0.9, 1), (0.9, 4), (1.1, 3), (np.array([0.3, 1.3]), 3)]
+    ("integrator", "stride", "points"),
+    [
+        (LEAPFROG, 0.9, 1),
+        (LEAPFROG, 0.9, 4),
+        (LEAPFROG, 1.1, 3),
+        (LEAPFROG, np.array([0.3, 1.3]), 3),
+        (TWO_STAGES, 0.6, 2),
+    ],
 )
-def test_exact_draws_stay_exact(stride, points):
+def test_exact_draws_stay_exact(integrator, stride, points):
     """Over several paths, so that the momentum that they hand on matters."""
     rng, metric = np.random.default_rng(0), QuadPotentialDiag(np.array([1.5, 0.5]), rng=1)
 
     def wander(point):
-        paths = Paths(log_gammas, metric, step=1.0)
+        paths = Paths(log_gammas, metric, step=1.0, integrator=integrator)
         for _ in range(4):
             point = paths.follow(point, stride, points, rng)
         return point

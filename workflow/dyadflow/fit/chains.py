@@ -50,9 +50,9 @@ class Chain:
 
         problem, schedule, rng = self.problem, self.schedule, np.random.default_rng(self.seed)
         problem.target.labels[:] = self.start.labels
-        cautious = not schedule.pilots  # a frame evens out the stiffness
-        tuning = Tuning(schedule.tune, schedule.acceptance, schedule.budget, cautious=cautious)
-        if schedule.pilots:
+        framed = schedule.pilots > 0
+        tuning = Tuning(schedule.tune, schedule.acceptance, schedule.budget, framed=framed)
+        if framed:
             density, white, guess = piloted(problem, self.start.point, schedule.pilots, rng)
         else:
             density = Whitened.at_summit(problem.target, self.start.point, rng)

@@ -16,9 +16,9 @@ import nutpie
 import pyarrow
 import pymc as pm
 from pymc.blocking import RaveledVars
-from pymc.step_methods.hmc.quadpotential import QuadPotentialDiagAdaptExp
+from pymc.step_methods.hmc.quadpotential import QuadPotentialDiag, QuadPotentialDiagAdaptExp
 
-from dyadflow.fit.paths import Paths
+from dyadflow.fit.paths import LEAPFROG, TWO_STAGES, Paths
 from dyadflow.fit.whitening import Whitened
 from dyadflow.models.blocks_given_rest import BlocksGivenRest
 from dyadflow.models.design import Floats
@@ -36,7 +36,7 @@ class Tuning:
     acceptance: float
     most_draws: int
     depth: int = 8
-    cautious: bool = False  # whether every other path shortens its steps
+    framed: bool = False  # a frame evens out the stiffness
 
 
 def with_paths(
@@ -51,21 +51,27 @@ def with_paths(
 
     NUTS draws from anywhere on its path and then forgets its way, so it goes less far for the same
     gradients. It also sticks where its step is too long, as when blocks trade roles. Bold paths may
-    diverge there and are not counted, as the cautious ones go where they cannot.
+    diverge there and are not counted, as the cautious ones go where they cannot. In a
+    frame all paths are bold, and each coordinate's step goes by its slopes in warm-up.
     """
 
     def redraw_labels() -> None:
         if blocks:
             blocks.redraw(density.target.by_block(density.point(white)), density.target.labels, rng)
 
-    nuts = _tunable_nuts(density, white, tuning, rng)
+    nuts, squares = _tunable_nuts(density, white, tuning, rng), 0 * white
     for _ in range(tuning.iterations):
         state, (stats,) = nuts.astep(RaveledVars(white, ()))
         white, step = state.data, stats["step_size_bar"]
+        squares += density(white)[1] ** 2
         redraw_labels()
-    paths, divergences = Paths(density, nuts.potential, step, 2**tuning.depth / 4), 0
+    metric, integrator = nuts.potential, LEAPFROG
+    if tuning.framed:
+        variances = np.median(metric.velocity(squares)) / squares
+        metric, integrator = QuadPotentialDiag(variances, rng=rng.spawn(1)[0]), TWO_STAGES
+    paths, divergences = Paths(density, metric, step, 2**tuning.depth / 4, integrator), 0
     while True:
-        for boldness in (1.0, rng.uniform(*CAUTION) if tuning.cautious else 1.0):
+        for boldness in (1.0, 1.0 if tuning.framed else rng.uniform(*CAUTION)):
             white = paths.wander(white, rng, boldness)
             redraw_labels()
         divergences += paths.diverged

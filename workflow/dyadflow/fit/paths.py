@@ -8,18 +8,28 @@ end, the same rule leads back to the start, so the posterior stays exact.
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from dyadflow.models.design import Floats
 
-PATH = 1.1  # its usual length, in SDs of the whitened posterior
 STRIDES = 0.7, 1.0  # the range of a path's step, as a multiple of the tuned one
 CREEPING, CREEP = 0.05, 0.3  # this share of paths has that stride, to get out of narrow places
 DIVERGENT = 1000  # energy above the limit
 KEPT = 0.78  # of the momentum, from one path to the next
 PATIENCE = 5  # a path is given up when this many times its points are over the limit in a row
+
+
+class Integrator(NamedTuple):
+    kicks: tuple[float, ...]  # the shares of a step's push, with equal moves between them
+    reach: float  # its step, as a multiple of a tuned leapfrog's
+    path: float  # the usual length, in SDs of the whitened posterior
+
+
+LEAPFROG = Integrator((0.5, 0.5), 1.0, 1.1)
+# Blanes, Casas and Sanz-Serna (2014): less error for each gradient, where the stiffness is even.
+TWO_STAGES = Integrator((0.21, 0.58, 0.21), 2.5, 1.4)
 
 
 class Paths:
@@ -31,9 +41,11 @@ class Paths:
         metric: Any,
         step: float,
         most_steps: float = math.inf,
+        integrator: Integrator = LEAPFROG,
     ) -> None:
-        self._density, self._metric, self._step = density, metric, step
-        self._length = min(PATH / step, most_steps)
+        self._density, self._metric, self._kicks = density, metric, integrator.kicks
+        self._step = step * integrator.reach
+        self._length = min(integrator.path / self._step, most_steps)
         self._momentum = metric.random()
         self.diverged = False  # whether the last path did
 
@@ -52,11 +64,13 @@ class Paths:
         height, slope = self._density(point)
         limit = self._metric.energy(momentum) - height + rng.standard_exponential()
         under = gap = 0
+        first, *later = self._kicks
         while under < points:
-            momentum += 0.5 * step * slope
-            point = point + step * self._metric.velocity(momentum)
-            height, slope = self._density(point)
-            momentum += 0.5 * step * slope
+            momentum += first * step * slope
+            for kick in later:
+                point = point + step / len(later) * self._metric.velocity(momentum)
+                height, slope = self._density(point)
+                momentum += kick * step * slope
             excess = self._metric.energy(momentum) - height - limit
             under, gap = (under + 1, 0) if excess < 0 else (under, gap + 1)
             self.diverged = not excess < DIVERGENT
