@@ -18,6 +18,7 @@ from dyadflow.fit.summary import Summary
 from dyadflow.models.spec import PRESETS, ModelSpec
 
 VILLAGES = {"example": True, "example_again": False}  # whether it has hidden groups
+WITH_SRM = ["srm", "ame", "srm_distance", "srm_blocks", "srm_mixed"]
 TUNED = {
     "koster_leckie": ["srm", "ame", "srm_mixed", "mmsb"],
     "strand_baboons": ["srm", "dcsbm", "srm_mixed"],
@@ -28,11 +29,13 @@ TUNED = {
     "monks": ["srm_distance", "srm_mixed"],
     **{village: ["ame", "srm_blocks", "srm_mixed"] for village in VILLAGES},
     "dept1": ["srm"],
-    **dict.fromkeys(("baboons", "parakeets", "sorority", "hospital"), PRESETS),
+    **dict.fromkeys(("baboons", "parakeets", "sorority", "hospital", "classroom"), PRESETS),
+    "enron": WITH_SRM,
 }
 HELD_OUT = {
-    "classroom": PRESETS,
-    "enron": ["srm", "ame", "srm_distance", "srm_blocks", "srm_mixed"],
+    "strand_baboons_longitudinal": PRESETS,
+    "lazega_advice": PRESETS,
+    "department_14": WITH_SRM,
 }
 FACTOR = 3
 

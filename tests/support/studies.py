@@ -106,6 +106,14 @@ def _cases(data):
     trade_priors = _amen_priors(4, 1 / 0.831**2)  # a variance of 1, per SD of the outcome
     lawyers = {"dyad": ["network(cowork)"], "priors": _amen_priors(7, 0.142)}
     static = data / "email_eu_core_static"
+    institution = {
+        "log": {
+            "path": str(static / "email-Eu-core.txt"),
+            "sender": "source",
+            "receiver": "target",
+        },
+        "nodes": {"path": str(static / "email-Eu-core-department-labels.txt"), "id": "node"},
+    }
     return {
         "koster_leckie": gifts,
         "koster_leckie_published": gifts
@@ -146,6 +154,8 @@ def _cases(data):
         )
         | {"models": {"srm": {"priors": trade_priors}}},
         "lazega": edges("lazega_law", kind="layer") | one("friendship", **layers["friendship"]),
+        "lazega_advice": edges("lazega_law", kind="layer")
+        | one(kinds=["advice"], outcome="binary"),
         "lazega_cowork": edges("lazega_law", kind="layer")
         | {
             "networks": {
@@ -156,18 +166,12 @@ def _cases(data):
         },
         "monks": edges("sampson_monks", kind="layer")
         | one(outcome="binary", kinds=["esteem", "praise", "pos_influence"]),
-        "departments": {
-            "log": {
-                "path": str(static / "email-Eu-core.txt"),
-                "sender": "source",
-                "receiver": "target",
-            },
-            "nodes": {"path": str(static / "email-Eu-core-department-labels.txt"), "id": "node"},
-            "models": {"dcsbm": {"blocks": 8}},
-        }
+        "departments": institution
+        | {"models": {"dcsbm": {"blocks": 8}}}
         | one(
             outcome="binary", keep_nodes={"label": [4, 14, 1, 21, 15, 7, 0, 10]}, models=["dcsbm"]
         ),
+        "department_14": institution | one(outcome="binary", keep_nodes={"label": [14]}),
         "hospital": {
             "log": {
                 "path": str(data / "sociopatterns_hospital/hospital_lyon_contacts.dat.gz"),

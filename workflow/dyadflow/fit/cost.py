@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
+from dyadflow.fit.schedule import FRAME_FROM, LARGE
 from dyadflow.models.spec import ModelSpec
-
-LARGE = 20_000  # dyads; from here a second pair of chains costs more warm-up than it is worth
 
 
 @dataclass(frozen=True)
@@ -19,12 +18,13 @@ class Effort:
 
     usual: float = 1.0
     faint: float = 0.1  # more for each node up to 40, as each must change its explanation
+    framed: float = 1.0  # where one pilot run learns a frame
     large: float = 1.0  # with two chains for four, unless pilot runs use up the saving
 
 
 EFFORTS = {
-    "distance": Effort(0.5, faint=0.0),
-    "multiplicative": Effort(0.55, faint=0.05),
+    "distance": Effort(0.5, faint=0.0, framed=0.6),
+    "multiplicative": Effort(0.55, faint=0.05, framed=0.6),
     "blocks": Effort(0.9, faint=0.04, large=0.4),
     "mixed": Effort(0.75, faint=0.11, large=0.4),
 }
@@ -48,8 +48,10 @@ def estimate(
         effort = EFFORTS.get(spec.structure, Effort())
         gradients = effort.usual * (100_000 + 500 * n_nodes)
         gradients *= 1.8 if spec.dyad_effects == "reciprocal" else 1
-        gradients *= 1 + faint * effort.faint * min(n_nodes, 40)
-        gradients *= effort.large if n_dyads > LARGE else 1
+        held = 0.25 if outcome == "binary" else 1  # how firmly the data fix each node's totals
+        gradients *= 1 + faint * effort.faint * held * min(n_nodes, 40)
+        if n_dyads > FRAME_FROM:
+            gradients *= effort.large if n_dyads > LARGE else effort.framed
     scoring = 3 + 2e-4 * min(n_dyads, 125_000)
     memory = 500 + 0.15 * n_nodes * (1 + spec.size) + (6e-4 * n_dyads if visits_all else 0)
     return Cost(5 + gradients * microseconds / 1e6 + scoring, memory)

@@ -7,7 +7,7 @@ from dyadflow.fit.model import Guess, build_model
 from dyadflow.fit.node_effects import coordinates_of, part_of
 from dyadflow.fit.node_evidence import Evidence, evidence_near
 from dyadflow.fit.prior_choice import choose_priors
-from dyadflow.fit.schedule import Schedule
+from dyadflow.fit.schedule import FRAME_FROM, Schedule
 from dyadflow.fit.starts import Start, best_starts, climb
 from dyadflow.fit.summary import Summary
 from dyadflow.fit.target import Target
@@ -17,8 +17,6 @@ from dyadflow.models.fitted import Fit
 from dyadflow.models.packing import pack
 from dyadflow.models.spec import ModelSpec
 from dyadflow.models.structures.structure import Values, structure_named
-
-FRAME_FROM = 3_000  # dyads; with fewer, a pilot run costs more than it saves
 
 
 class Problem:

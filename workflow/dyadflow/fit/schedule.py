@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from dyadflow.fit.cost import LARGE
 from dyadflow.models.design import Design
 from dyadflow.models.spec import ModelSpec, Sampler
 
+LARGE = 20_000  # dyads; from here a second pair of chains costs more warm-up than it is worth
+FRAME_FROM = 3_000  # dyads; with fewer, a pilot run costs more than it saves
 SMALL = 1_000  # dyads; up to here draws are cheap, and thin data leave some scales slow to mix
 
 
