@@ -8,7 +8,7 @@ from dyadflow.fit.node_effects import coordinates_of, part_of
 from dyadflow.fit.node_evidence import Evidence, evidence_near
 from dyadflow.fit.prior_choice import choose_priors
 from dyadflow.fit.schedule import FRAME_FROM, Schedule
-from dyadflow.fit.starts import Start, best_starts, climb
+from dyadflow.fit.starts import Start, best_starts, climb, draw_near
 from dyadflow.fit.summary import Summary
 from dyadflow.fit.target import Target
 from dyadflow.models.blocks_given_rest import BlocksGivenRest
@@ -17,6 +17,8 @@ from dyadflow.models.fitted import Fit
 from dyadflow.models.packing import pack
 from dyadflow.models.spec import ModelSpec
 from dyadflow.models.structures.structure import Values, structure_named
+
+COLLAPSED = 0.995  # a summit's |ρ| above this may only mean that the structure fits the noise
 
 
 class Problem:
@@ -65,7 +67,10 @@ class Problem:
             sketch, rng = self.summary.sketch(self.spec.node_effects), np.random.default_rng(seed)
             attempts = range(schedule.searches)
             candidates = [self.structure.start(sketch, self.spec.size, k, rng) for k in attempts]
-        values = self.target.values(climb(self.target, self.blocks, candidates[0], seed).point)
+        summit = climb(self.target, self.blocks, candidates[0], seed).point
+        values = self.target.values(summit)
+        if self.structure and not schedule.pilots and abs(values["rho"]) > COLLAPSED:
+            values = draw_near(self.target, summit, seed)
         self.settle_on(values)
         values = coordinates_of(values)
         candidates = [values, *(values | candidate for candidate in candidates[1:])]

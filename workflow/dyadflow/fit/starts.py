@@ -7,7 +7,9 @@ from typing import Any, Self
 import numpy as np
 from scipy.optimize import minimize
 
+from dyadflow.fit.engines import Tuning, short_run
 from dyadflow.fit.target import Target
+from dyadflow.fit.whitening import Whitened
 from dyadflow.fit.workers import Workers
 from dyadflow.models.blocks_given_rest import BlocksGivenRest
 from dyadflow.models.design import Floats, Ints
@@ -58,6 +60,19 @@ def climb(
                 blocks.redraw(target.by_block(point), target.labels, rng)
             point = ascend(point, 10)
     return Start.at(target, ascend(point, 200))
+
+
+def draw_near(target: Target, summit: Floats, seed: np.random.SeedSequence) -> Values:
+    """The end of a short run from a summit. Samplers need a process of their own."""
+
+    def descend(*_: object) -> Values:
+        rng = np.random.default_rng(seed)
+        density = Whitened.at_summit(target, summit, rng)
+        tuning = Tuning(iterations=60, acceptance=0.7, depth=5, most_draws=20)
+        return target.values(short_run(density, density.near_centre(rng), tuning, rng)[-1])
+
+    with Workers([descend], 1) as workers:
+        return workers.ask(None)[0]
 
 
 def best_starts(
