@@ -13,14 +13,19 @@ def test_a_collapsed_summit_does_not_choose_the_coordinates(monkeypatch):
     design, _ = simulate("srm", "count", 14, dyad_sd=4.0, intercept=-2.0, reciprocity=0.6)
     spec = resolve(PRESETS["ame"], "count", True)
 
-    def contrast_information():
-        task = problem.Problem(design, spec)
-        task.search(
-            schedule_for(Sampler(), spec, design, False, False), np.random.SeedSequence(0), 1
+    def searched():
+        task, schedule = (
+            problem.Problem(design, spec),
+            schedule_for(Sampler(), spec, design, False, False),
         )
-        return task.guess.counts[1].mean()
+        start = task.search(schedule, np.random.SeedSequence(0), 1)[0]
+        return task.guess.counts[1].mean(), task.target.values(start.point)["rho"]
 
     true = problem.Summary(design).information(4.0, 0.6)[1].mean()
-    assert true / 5 < contrast_information() < 5 * true
+    information, rho = searched()
+    assert true / 5 < information < 5 * true
+    assert abs(rho) < 0.95
     monkeypatch.setattr(problem, "COLLAPSED", 1.0)
-    assert contrast_information() > 20 * true
+    information, rho = searched()
+    assert information > 20 * true
+    assert abs(rho) > 0.995

@@ -69,12 +69,13 @@ class Problem:
             candidates = [self.structure.start(sketch, self.spec.size, k, rng) for k in attempts]
         summit = climb(self.target, self.blocks, candidates[0], seed).point
         values = self.target.values(summit)
+        held: tuple[str, ...] = ()
         if self.structure and not schedule.pilots and abs(values["rho"]) > COLLAPSED:
-            values = draw_near(self.target, summit, seed)
+            values, held = draw_near(self.target, summit, seed), ("dyad_sd", "reciprocity")
         self.settle_on(values)
         values = coordinates_of(values)
         candidates = [values, *(values | candidate for candidate in candidates[1:])]
-        return best_starts(self.target, self.blocks, candidates, schedule.chains, seed, cores)
+        return best_starts(self.target, self.blocks, candidates, schedule.chains, seed, cores, held)
 
     def resume(self, like: Fit, chains: int) -> list[Start]:
         draws = np.linspace(0, like.draws["sigma"].size - 1, chains, dtype=int)

@@ -30,12 +30,17 @@ class Start:
 
 
 def climb(
-    target: Target, blocks: BlocksGivenRest | None, values: Values, seed: np.random.SeedSequence
+    target: Target,
+    blocks: BlocksGivenRest | None,
+    values: Values,
+    seed: np.random.SeedSequence,
+    held: tuple[str, ...] = (),
 ) -> Start:
     """L-BFGS on the continuous parameters, in turn with Gibbs steps on any labels.
 
-    The spreads of the node effects and the structure are held at first: while those effects are
-    still near zero, the quickest way up is to shrink their spread to nothing, and that is a trap.
+    The variables that are `held` stay as they are given. So, at first, do the spreads of the node
+    effects and the structure: while those effects are still near zero, the quickest way up is to
+    shrink their spread to nothing, and that is a trap.
     """
 
     def ascend(point: Floats, iterations: int, moving: Any = 1.0) -> Floats:
@@ -46,6 +51,7 @@ def climb(
 
         # A global parameter is known about √nodes times better than a node's own.
         units = moving * np.where(target.is_by_node, 1.0, 1 / np.sqrt(target.n_nodes))
+        units[[place for name, place in target.places.items() if name in held]] = 0
         options = {"maxiter": iterations, "ftol": 0.003 / (1 + abs(target(point)[0]))}
         return (
             point
@@ -82,9 +88,10 @@ def best_starts(
     chains: int,
     seed: np.random.SeedSequence,
     cores: int,
+    held: tuple[str, ...],
 ) -> list[Start]:
     def search(values: Values, seed: np.random.SeedSequence, *_: object) -> Start:
-        return climb(target, blocks, values, seed)
+        return climb(target, blocks, values, seed, held)
 
     pairs = zip(candidates, seed.spawn(len(candidates)), strict=True)
     with Workers([partial(search, *pair) for pair in pairs], cores) as workers:
