@@ -35,8 +35,7 @@ def test_exact_draws_stay_exact(integrator, stride, points):
         return point
 
     starts = np.log(rng.gamma(SHAPES, size=(6000, 2)))
-    with np.errstate(over="ignore", invalid="ignore"):
-        ends = np.array(list(map(wander, starts)))
+    ends = np.array(list(map(wander, starts)))
     assert (ends != starts).mean() > 0.3
     for values, shape in zip(ends.T, SHAPES, strict=True):
         assert stats.kstest(values, stats.loggamma(shape).cdf).pvalue > 0.01

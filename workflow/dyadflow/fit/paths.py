@@ -56,6 +56,7 @@ class Paths:
         stride = CREEP if rng.random() < CREEPING else stride
         return self.follow(start, stride * boldness, points, rng)
 
+    @np.errstate(over="ignore", invalid="ignore")  # a diverging path may overflow
     def follow(self, start: Floats, stride: float, points: int, rng: np.random.Generator) -> Floats:
         """The next point, by steps of `stride` times the tuned one."""
         momentum = KEPT * self._momentum + math.sqrt(1 - KEPT**2) * self._metric.random()
