@@ -2,8 +2,9 @@ import os
 
 import numpy as np
 import pytest
+from scipy.signal import lfilter
 
-from dyadflow.fit.convergence import judge
+from dyadflow.fit.convergence import judge, judge_draws
 from dyadflow.fit.workers import Workers
 
 
@@ -42,6 +43,38 @@ def test_short_chains_in_two_modes_are_nearer_to_multimodal_than_to_ok():
 
 def test_drifting_chains_are_not_called_modes():
     assert verdict(shift=4.0, drift=5.0).status == "unconverged"
+
+
+def judged(x):
+    others = np.random.default_rng(0).normal(size=(*x.shape, 22))
+    draws = {"x": x, "watched_eta": others[..., 2:]}
+    draws |= {"log_likelihood_total": others[..., 0], "log_posterior": others[..., 1]}
+    kept, found = judge_draws(draws, ("x",), target=400)
+    assert {values.shape[1] for values in kept.values()} == {kept["x"].shape[1]}
+    return kept["x"], found
+
+
+@pytest.mark.parametrize("late", [[0], [0, 2, 3]])
+def test_a_long_stay_at_the_start_does_not_bias_the_draws(late):
+    x = np.random.default_rng(1).normal(size=(4, 1000))
+    x[late, :400] += 4
+    kept, found = judged(x)
+    assert found.status == "ok"
+    assert kept.mean() == pytest.approx(0, abs=0.1)
+
+
+def test_a_mode_that_a_chain_has_only_just_found_is_not_dropped():
+    x = np.random.default_rng(1).normal(size=(4, 1000))
+    x[0, 800:] += 4
+    assert judged(x)[1].status != "ok"
+
+
+@pytest.mark.parametrize("memory", [0.0, 0.8, 0.95, 0.99])
+def test_settled_chains_keep_all_their_draws_however_slow(memory):
+    for seed in range(10):
+        noise = np.random.default_rng(seed).normal(size=(4, 2000))
+        x = lfilter([1], [1, -memory], noise)[:, 1000:]
+        assert judged(x)[0].shape == x.shape
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 from support.simulate import design_of, simulate
 
-from dyadflow.fit import run
-from dyadflow.fit.convergence import Verdict
+from dyadflow.fit import convergence, run
 from dyadflow.fit.run import fit_model
 from dyadflow.models.diagnostics import ess_bulk
 from dyadflow.models.fitted import Fit
@@ -101,7 +100,8 @@ def test_chains_that_diverge_start_again_with_shorter_steps(fitted, monkeypatch)
 def test_chains_stop_at_half_the_budget_only_if_far_from_a_status(
     shortfall, draws, fitted, monkeypatch
 ):
-    monkeypatch.setattr(run, "judge", lambda *_: Verdict("unconverged", "slow", 50, shortfall))
+    verdict = convergence.Verdict("unconverged", "slow", 50, shortfall)
+    monkeypatch.setattr(convergence, "judge", lambda *_: verdict)
     sampler = Sampler(chains=2, draws=400, target_ess=40)
     fit = fit_model(fitted[0].design, SRM, sampler, seed=1, cores=2)
     assert (fit.status, fit.draws["sigma"].shape[1]) == ("unconverged", draws)

@@ -7,12 +7,13 @@ import numpy as np
 
 from dyadflow.models.design import Floats
 from dyadflow.models.diagnostics import ess_bulk, r_hat
-from dyadflow.models.fitted import Status
+from dyadflow.models.fitted import Draws, Status
 
 R_HAT = 1.01  # on the scalars
 ETA_R_HAT, ETA_SHARE = 1.05, 0.99  # on this share of a sample of η
 MODE_R_HAT = 1.05  # on the scalars, within one mode, which has fewer chains
 APART = 1.1  # the R-hat at which two chains are in different modes
+FAR = 4.0  # draws are far from a status if it would take over this many times as many
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,28 @@ class Verdict:
     effort: float = 1.0  # roughly, how many times the draws so far it would take
     shortfall: float = 1.0  # the same, for whichever of ok and multimodal is nearer
     modes: list[list[int]] = field(default_factory=list)  # the chains of each; the best first
+
+
+def judge_draws(draws: Draws, parameters: tuple[str, ...], target: int) -> tuple[Draws, Verdict]:
+    """All the draws, or their later half if it has a status that the whole is far from.
+
+    The highest summit may hold little mass, and chains can stay on it long after warm-up. Diluting
+    that stay takes many times the draws, and leaves a bias. Where nothing of the kind happened,
+    half the draws are further from a status than the whole.
+    """
+
+    def verdict_on(draws: Draws) -> Verdict:
+        scalars = {name: draws[name] for name in (*parameters, "log_likelihood_total")}
+        return judge(scalars, draws["watched_eta"], draws["log_posterior"], target)
+
+    whole = verdict_on(draws)
+    if whole.effort > FAR:
+        later = {name: values[:, values.shape[1] // 2 :] for name, values in draws.items()}
+        half = verdict_on(later)
+        distance = whole.effort if half.status == "ok" else whole.shortfall
+        if half.status != "unconverged" and distance > FAR:
+            return later, half
+    return draws, whole
 
 
 def judge(scalars: dict[str, Floats], eta: Floats, log_posterior: Floats, target: int) -> Verdict:

@@ -63,7 +63,8 @@ def with_paths(
     for _ in range(tuning.iterations):
         state, (stats,) = nuts.astep(RaveledVars(white, ()))
         white, step = state.data, stats["step_size_bar"]
-        squares += density(white)[1] ** 2
+        if tuning.framed:
+            squares += density(white)[1] ** 2
         redraw_labels()
     metric, integrator = nuts.potential, LEAPFROG
     if tuning.framed:

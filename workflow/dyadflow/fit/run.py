@@ -8,7 +8,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from dyadflow.fit.chains import Batch, Chain
-from dyadflow.fit.convergence import Verdict, judge
+from dyadflow.fit.convergence import Verdict, judge_draws
 from dyadflow.fit.problem import Problem
 from dyadflow.fit.reporting import Reporter, aligned_draws
 from dyadflow.fit.schedule import Schedule, schedule_for
@@ -107,12 +107,11 @@ def _sample(
             new = np.stack([batch.pop(name) for batch in batches])
             draws[name] = np.concatenate([draws[name], new], axis=1) if done else new
         done = goal
-        scalars = {name: draws[name] for name in (*parameters, "log_likelihood_total")}
-        verdict = judge(scalars, draws["watched_eta"], draws["log_posterior"], schedule.target_ess)
+        judged, verdict = judge_draws(draws, parameters, schedule.target_ess)
         progress(f"{done} of at most {schedule.budget} draws a chain: {verdict.message}")
         goal = min(schedule.budget, math.ceil(done * min(max(verdict.effort, 1.3), 2.0)))
         goal -= (goal - done) % stride
         patient = verdict.status == "multimodal" and done < schedule.patience
         spent = goal < done + 2 * stride or schedule.is_out_of_reach(done, verdict.shortfall)
         if spent or not (verdict.status == "unconverged" or patient):
-            return draws, verdict, done
+            return judged, verdict, done
