@@ -37,6 +37,7 @@ class Tuning:
     most_draws: int
     depth: int = 8
     framed: bool = False  # a frame evens out the stiffness
+    two_stages: bool = False
 
 
 def with_paths(
@@ -52,7 +53,7 @@ def with_paths(
     NUTS draws from anywhere on its path and then forgets its way, so it goes less far for the same
     gradients. It also sticks where its step is too long, as when blocks trade roles. Bold paths may
     diverge there and are not counted, as the cautious ones go where they cannot. In a
-    frame all paths are bold, and each coordinate's step goes by its slopes in warm-up.
+    frame all paths are bold. With two stages, each coordinate's step goes by its slopes in warm-up.
     """
 
     def redraw_labels() -> None:
@@ -63,11 +64,11 @@ def with_paths(
     for _ in range(tuning.iterations):
         state, (stats,) = nuts.astep(RaveledVars(white, ()))
         white, step = state.data, stats["step_size_bar"]
-        if tuning.framed:
+        if tuning.two_stages:
             squares += density(white)[1] ** 2
         redraw_labels()
     metric, integrator = nuts.potential, LEAPFROG
-    if tuning.framed:
+    if tuning.two_stages:
         variances = np.median(metric.velocity(squares)) / squares
         metric, integrator = QuadPotentialDiag(variances, rng=rng.spawn(1)[0]), TWO_STAGES
     paths, divergences = Paths(density, metric, step, 2**tuning.depth / 4, integrator), 0

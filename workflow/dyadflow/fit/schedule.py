@@ -18,6 +18,7 @@ class Schedule:
     chains: int
     searches: int  # short climbs for a structure, from different starts
     pilots: int  # short runs that learn a frame, where the model has one
+    two_stages: bool  # in a large frame the stiffest nodes make that integrator diverge
     tune: int
     acceptance: float  # that the step size is tuned to
     first: int  # draws before convergence is first judged
@@ -47,6 +48,7 @@ def schedule_for(
         chains=chains,
         searches=8,
         pilots=0 if not framed else 5 if large else 1,
+        two_stages=framed and not large,
         tune=sampler.tune or tune,
         acceptance=0.7 if spec.structure else 0.75 if design.n_possible > SMALL else 0.8,
         first=min(budget, max(first, 50)),
