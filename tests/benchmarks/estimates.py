@@ -13,7 +13,7 @@ from support.studies import build_study
 
 from dyadflow.example.village import write_village
 from dyadflow.fit.cost import estimate
-from dyadflow.fit.faintness import is_faint
+from dyadflow.fit.difficulty import difficulty
 from dyadflow.fit.summary import Summary
 from dyadflow.models.spec import PRESETS, ModelSpec
 
@@ -30,20 +30,17 @@ TUNED = {
     **{village: ["ame", "srm_blocks", "srm_mixed"] for village in VILLAGES},
     "dept1": ["srm"],
     **dict.fromkeys(("baboons", "parakeets", "sorority", "hospital", "classroom"), PRESETS),
-    "enron": WITH_SRM,
+    **dict.fromkeys(("strand_baboons_longitudinal", "lazega_advice"), PRESETS),
+    **dict.fromkeys(("enron", "department_14"), WITH_SRM),
 }
-HELD_OUT = {
-    "strand_baboons_longitudinal": PRESETS,
-    "lazega_advice": PRESETS,
-    "department_14": WITH_SRM,
-}
+HELD_OUT = {"baboons_play": PRESETS, "department_21": PRESETS, "conflicts": WITH_SRM}
 FACTOR = 3
 
 
 def size_of(data, model, design, spec):
-    """The arguments of the estimate, kept so that a report uses the estimate as it now is."""
-    faint = is_faint(Summary(design), spec)
-    counts = [design.n_nodes, design.n_dyads, len(design.active_pairs), faint]
+    """The arguments of the estimate, kept so that a report uses its present formula."""
+    hard = difficulty(Summary(design), spec)
+    counts = [design.n_nodes, design.n_dyads, len(design.active_pairs), hard]
     names = {"data": data, "model": model}
     return names | {"spec": spec.to_json(), "outcome": design.outcome, "counts": counts}
 

@@ -114,6 +114,16 @@ def _cases(data):
         },
         "nodes": {"path": str(static / "email-Eu-core-department-labels.txt"), "id": "node"},
     }
+    baboons = {
+        "log": {
+            "path": str(data / "sociopatterns_baboons/baboons_obs_data.txt.gz"),
+            "time": "DateTime",
+            "sender": "Actor",
+            "receiver": "Recipient",
+            "kind": "Behavior",
+            "ignore": ["SELF", "EXTERNE"],
+        }
+    }
     return {
         "koster_leckie": gifts,
         "koster_leckie_published": gifts
@@ -153,6 +163,8 @@ def _cases(data):
             keep_nodes={"id": _largest(data / "ir90s/nodes.csv", "gdp", 30)},
         )
         | {"models": {"srm": {"priors": trade_priors}}},
+        "conflicts": edges("ir90s")
+        | one(keep_nodes={"id": _largest(data / "ir90s/nodes.csv", "gdp", 50)}),
         "lazega": edges("lazega_law", kind="layer") | one("friendship", **layers["friendship"]),
         "lazega_advice": edges("lazega_law", kind="layer")
         | one(kinds=["advice"], outcome="binary"),
@@ -172,6 +184,7 @@ def _cases(data):
             outcome="binary", keep_nodes={"label": [4, 14, 1, 21, 15, 7, 0, 10]}, models=["dcsbm"]
         ),
         "department_14": institution | one(outcome="binary", keep_nodes={"label": [14]}),
+        "department_21": institution | one(outcome="binary", keep_nodes={"label": [21]}),
         "hospital": {
             "log": {
                 "path": str(data / "sociopatterns_hospital/hospital_lyon_contacts.dat.gz"),
@@ -182,17 +195,8 @@ def _cases(data):
             }
         }
         | one(directed=False),
-        "baboons": {
-            "log": {
-                "path": str(data / "sociopatterns_baboons/baboons_obs_data.txt.gz"),
-                "time": "DateTime",
-                "sender": "Actor",
-                "receiver": "Recipient",
-                "kind": "Behavior",
-                "ignore": ["SELF", "EXTERNE"],
-            }
-        }
-        | one("grooming", kinds=["Grooming"]),
+        "baboons": baboons | one("grooming", kinds=["Grooming"]),
+        "baboons_play": baboons | one("play", kinds=["Playing with"]),
         "parakeets": {
             "log": {
                 "path": str(data / "parakeets_quarters/aggXquarter.txt"),

@@ -82,7 +82,8 @@ def code_digests(versions: dict[str, str]) -> Code:
         return make_key({name: files[name] for name in chosen}, [*map(versions.get, libraries)])
 
     sampling = ("numpy", "scipy", "numba", "pymc", "pytensor", "nutpie")
-    no_numbers = ("models/describe.py", "fit/cost.py")
+    estimates = ("fit/cost.py", "fit/difficulty.py")
+    no_numbers = ("models/describe.py", *estimates)
     return Code(
         example=digest("example/", libraries=["numpy"]),
         ingest=digest("config/", "ingest/", libraries=["duckdb"]),
@@ -90,6 +91,6 @@ def code_digests(versions: dict[str, str]) -> Code:
         # Refits are kept with a fit's scores, and go when those are made anew.
         score=digest("score/", "models/describe.py", "compare/refits.py", libraries=["arviz"]),
         compare=digest("compare/"),
-        publish=digest("dyads/", "fit/cost.py", "jobs/", "publish/"),
+        publish=digest("dyads/", *estimates, "jobs/", "publish/"),
         report=digest("dashboard/", libraries=["altair"]),
     )

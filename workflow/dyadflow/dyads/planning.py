@@ -70,7 +70,7 @@ class Planner:
         if spec.structure and self.frame.network.period:
             return f"models with structure are not fitted to every period by default. {cure}"
         # By size alone, so that what the data hold does not decide which models are compared.
-        cost = estimate(spec, self.design.outcome, faint=False, **self.sizes)
+        cost = estimate(spec, self.design.outcome, difficulty=1, **self.sizes)
         if cost.seconds <= MOST_SECONDS and cost.megabytes <= MOST_MEGABYTES:
             return None
         return (

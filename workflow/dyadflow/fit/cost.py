@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from dyadflow.fit.schedule import FRAME_FROM, LARGE
+from dyadflow.fit.schedule import LARGE
 from dyadflow.models.spec import ModelSpec
 
 
@@ -17,21 +17,24 @@ class Effort:
     """Multiples of the gradients that a structure needs. The defaults are for one not yet timed."""
 
     usual: float = 1.0
-    faint: float = 0.1  # more for each node up to 40, as each must change its explanation
-    framed: float = 1.0  # where one pilot run learns a frame
-    large: float = 1.0  # with two chains for four, unless pilot runs use up the saving
+    large: float = 1.0  # with two chains for four, and longer pilot runs where there are any
 
 
 EFFORTS = {
-    "distance": Effort(0.5, faint=0.0, framed=0.6),
-    "multiplicative": Effort(0.55, faint=0.05, framed=0.6),
-    "blocks": Effort(0.9, faint=0.04, large=0.4),
-    "mixed": Effort(0.75, faint=0.11, large=0.4),
+    "distance": Effort(0.29, large=0.5),
+    "multiplicative": Effort(0.44, large=0.55),
+    "blocks": Effort(0.8, large=0.36),
+    "mixed": Effort(0.43, large=0.3),
 }
 
 
 def estimate(
-    spec: ModelSpec, outcome: str, n_nodes: int, n_dyads: int, n_nonempty: int, faint: bool = False
+    spec: ModelSpec,
+    outcome: str,
+    n_nodes: int,
+    n_dyads: int,
+    n_nonempty: int,
+    difficulty: float = 1.0,
 ) -> Cost:
     """Gradients needed, times the cost of one. docs/performance.md compares it with real runs."""
     visits_all = spec.structure or spec.dyad or outcome in ("binomial", "continuous")
@@ -46,12 +49,8 @@ def estimate(
     gradients = 30_000.0 + 3 * n_nodes
     if spec.structure:
         effort = EFFORTS.get(spec.structure, Effort())
-        gradients = effort.usual * (100_000 + 500 * n_nodes)
-        gradients *= 1.8 if spec.dyad_effects == "reciprocal" else 1
-        held = 0.25 if outcome == "binary" else 1  # how firmly the data fix each node's totals
-        gradients *= 1 + faint * effort.faint * held * min(n_nodes, 40)
-        if n_dyads > FRAME_FROM:
-            gradients *= effort.large if n_dyads > LARGE else effort.framed
+        gradients = (effort.large if n_dyads > LARGE else effort.usual) * (100_000 + 500 * n_nodes)
+        gradients *= difficulty * (1.8 if spec.dyad_effects == "reciprocal" else 1)
     scoring = 3 + 2e-4 * min(n_dyads, 125_000)
     memory = 500 + 0.15 * n_nodes * (1 + spec.size) + (6e-4 * n_dyads if visits_all else 0)
     return Cost(5 + gradients * microseconds / 1e6 + scoring, memory)
