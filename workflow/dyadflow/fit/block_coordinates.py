@@ -21,6 +21,12 @@ _CONVEXITIES: dict[str, Callable[[float], float]] = {  # the inverse link's f″
 }
 
 
+def convexity_at(link: str, typical: float, unit: float) -> float:
+    """Kept away from zero, so that it can divide."""
+    bend = _CONVEXITIES[link](typical)
+    return math.copysign(max(abs(bend), 0.05 / unit), bend)
+
+
 class BlockCoordinates(NamedTuple):
     """An entry's coordinate rises by 1/sd a unit of η, and past the knee by `steepness` more.
 
@@ -38,7 +44,7 @@ class BlockCoordinates(NamedTuple):
     def of(cls, link: str, typical: float, unit: float, information: Floats) -> Self:
         bend = _CONVEXITIES[link](typical)
         knee = typical + 1.5 * bend / (bend**2 + 0.2)
-        convexity = math.copysign(max(abs(bend), 0.05 / unit), bend)
+        convexity = convexity_at(link, typical, unit)
         return cls(typical, convexity, knee, np.sqrt(information), 0.12 * unit)
 
     def level(self, sd: Any) -> tuple[Any, Any]:

@@ -1,7 +1,7 @@
 """One Markov chain, which hands over its draws in batches."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -51,8 +51,13 @@ class Chain:
         problem, schedule, rng = self.problem, self.schedule, np.random.default_rng(self.seed)
         problem.target.labels[:] = self.start.labels
         framed = schedule.pilots > 0
-        tuning = Tuning(schedule.tune, schedule.acceptance, schedule.budget)
-        tuning = replace(tuning, framed=framed, two_stages=schedule.two_stages)
+        tuning = Tuning(
+            schedule.tune,
+            schedule.acceptance,
+            schedule.budget,
+            framed=framed,
+            two_stages=schedule.two_stages,
+        )
         if framed:
             density, white, guess = piloted(problem, self.start.point, schedule.pilots, rng)
         else:

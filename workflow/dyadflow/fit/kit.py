@@ -13,7 +13,7 @@ import pytensor
 import pytensor.tensor as pt
 from scipy.special import logit
 
-from dyadflow.fit.block_coordinates import BlockCoordinates
+from dyadflow.fit.block_coordinates import BlockCoordinates, convexity_at
 from dyadflow.models.design import Floats
 from dyadflow.models.priors import Prior
 from dyadflow.models.structures.structure import Tensor, Values
@@ -119,6 +119,10 @@ class PyMCKit:
         own = self.own_parts[name] = raw * sd / stretch
         self.shapes[name] = information.shape
         return self.report(name, own if mean is None else own + mean / stretch**2)
+
+    @property
+    def convexity(self) -> float:
+        return convexity_at(self._link, self.typical, self.unit)
 
     @cached_property
     def level(self) -> Tensor:

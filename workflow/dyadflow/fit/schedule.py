@@ -18,7 +18,7 @@ class Schedule:
     chains: int
     searches: int  # short climbs for a structure, from different starts
     pilots: int  # short runs that learn a frame, where the model has one
-    two_stages: bool  # in a large frame the stiffest nodes make that integrator diverge
+    two_stages: bool  # that integrator's longer steps can diverge in a large frame
     tune: int
     acceptance: float  # that the step size is tuned to
     first: int  # draws before convergence is first judged

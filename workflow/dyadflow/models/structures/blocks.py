@@ -8,6 +8,7 @@ from dyadflow.models.structures.sketch import Sketch
 from dyadflow.models.structures.structure import Factors, Kit, Structure, Tensor, Values, margins_of
 
 CONCENTRATION = 2.0  # of the Dirichlet prior on the blocks' sizes
+BEND = 0.3  # the most that margins bend: 0 would be the mean of η, and 1 that of exp η
 
 
 def block_matrix(kit: Kit, size: int) -> Tensor:
@@ -20,22 +21,27 @@ def block_matrix(kit: Kit, size: int) -> Tensor:
     return kit.report("block_matrix", kit.math.where(kit.data("upper", used), entries, entries.T))
 
 
-def rate_margins(kit: Kit, left: Tensor, right: Tensor, means: Tensor) -> tuple[Tensor, Tensor]:
-    """Margins on the outcome's scale. Those of η would follow blocks that hardly ever interact."""
-    kit.report("typical", kit.rough_link((means[0] * means[1]).sum()))
-    return margins_of(
-        left, right, means[0], means[1], lambda rate: kit.rough_link(rate) - kit.level
-    )
+def report_typical(kit: Kit, rates: Tensor, weights: Tensor) -> None:
+    """η between two average nodes, who belong to the blocks by these weights."""
+    kit.report("typical", kit.rough_link((weights[:, None] * rates * weights).sum()))
 
 
 def build(kit: Kit, size: int) -> Factors:
+    """A node that changes block keeps its totals plus its margins, so they should suit its ties.
+
+    The weights stand for the average partner, so its margins depend on its label alone. They are a
+    mean between that of η, which would follow blocks that hardly ever interact, and that of the
+    rates, which would follow the highest entry alone. Active nodes have ties to the other blocks too.
+    """
     weights = kit.dirichlet("block_weights", np.full(size, CONCENTRATION))
     labels, matrix = kit.labels("block", weights), block_matrix(kit, size)
     left, right = matrix[labels], kit.data("identity", np.eye(size))[labels]
-    # The weights stand for the average partner, so a node's margins depend on its label alone.
-    rates = kit.inverse_link(kit.level + matrix)
-    means = (weights[:, None] * rates).sum(axis=0), weights
-    return Factors(left, right, margins=rate_margins(kit, rates[labels], right, means))
+    report_typical(kit, kit.inverse_link(kit.level + matrix), weights)
+    bend = kit.data("margin_bend", np.clip(kit.convexity * kit.unit, -BEND, BEND) / kit.unit)
+    bent = kit.math.exp(bend * matrix)
+    means = (weights[:, None] * bent).sum(axis=0), weights
+    margins = margins_of(bent[labels], right, *means, lambda mean: kit.math.log(mean) / bend)
+    return Factors(left, right, margins=margins)
 
 
 def start(sketch: Sketch, size: int, attempt: int, rng: np.random.Generator) -> Values:

@@ -6,7 +6,7 @@ from dyadflow.models.fitted import Draws
 from dyadflow.models.structures import blocks
 from dyadflow.models.structures.alignment import column_orders, reordered_matrix
 from dyadflow.models.structures.sketch import Sketch
-from dyadflow.models.structures.structure import Factors, Kit, Structure, Values
+from dyadflow.models.structures.structure import Factors, Kit, Structure, Values, margins_of
 
 # Of the Dirichlet prior on a node's shares. Below 1 it piles up at the corners, which splits the
 # posterior into modes that chains seldom cross.
@@ -19,7 +19,9 @@ def build(kit: Kit, size: int) -> Factors:
     rates = kit.inverse_link(kit.level + matrix)
     left = (shares[:, :, None] * rates).sum(axis=1)
     means = left.mean(axis=0), shares.mean(axis=0)
-    return Factors(left, shares, -kit.level, blocks.rate_margins(kit, left, shares, means))
+    blocks.report_typical(kit, rates, means[1])
+    margins = margins_of(left, shares, *means, lambda rate: kit.rough_link(rate) - kit.level)
+    return Factors(left, shares, -kit.level, margins)
 
 
 def start(sketch: Sketch, size: int, attempt: int, rng: np.random.Generator) -> Values:

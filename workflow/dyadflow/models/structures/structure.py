@@ -26,6 +26,10 @@ class Kit(Protocol):
     contrast_information: Floats  # the same for half of its η out less its η in
 
     @property
+    def convexity(self) -> float:
+        """The inverse link's f″/f′ at a typical η. It is never quite zero."""
+
+    @property
     def level(self) -> Tensor:
         """The intercept, with covariates at their means. Read it after any `about_level`."""
 
