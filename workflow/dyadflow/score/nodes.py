@@ -6,6 +6,7 @@ import pandas as pd
 from dyadflow.models.design import Floats
 from dyadflow.models.fitted import Fit
 from dyadflow.score.draws import flat, summarise
+from dyadflow.score.twins import pooled_over_twins
 
 ROLES = {"position": "position", "sender_factor": "sender", "receiver_factor": "receiver"}
 
@@ -31,6 +32,7 @@ def node_tables(fit: Fit, measures: dict[str, Floats]) -> dict[str, pd.DataFrame
         else:
             labels = flat(fit, "block") + 1
             membership = np.column_stack([(labels == block).mean(axis=0) for block in blocks])
+        membership = pooled_over_twins(fit.design, membership)
         nodes["block"] = membership.argmax(axis=1) + 1
         nodes["block_probability"] = membership.max(axis=1)
         tables["memberships"] = _long(
