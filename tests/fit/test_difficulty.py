@@ -24,3 +24,10 @@ def test_faint_or_few_ties_make_only_a_structure_harder():
     found = [difficulty(summary, PRESETS["sbm"]) for summary in (clear, faint, few)]
     assert 1 == found[0] < found[1] < found[2]
     assert difficulty(few, PRESETS["srm"]) == 1
+
+
+def test_widely_spread_counts_make_a_structure_harder():
+    narrow, wide = (
+        Summary(simulate("srm", "count", 40, intercept=2, dyad_sd=sd)[0]) for sd in (0.3, 2.5)
+    )
+    assert difficulty(wide, PRESETS["sbm"]) > 1.5 * difficulty(narrow, PRESETS["sbm"])

@@ -83,3 +83,25 @@ def test_the_gibbs_step_draws_from_the_density_that_nuts_samples(directed):
     shares = np.bincount(drawn, minlength=len(options)) / len(drawn)
     assert shares == pytest.approx(softmax(heights), abs=0.03)
     assert shares.max() < 0.9
+
+
+def test_an_active_node_that_changes_block_keeps_about_as_many_ties():
+    """Nodes differ widely here. If its ties changed much, a node could hardly ever move."""
+    design, _ = simulate("dcsbm", "binary", 90, intercept=-3.5, sender_sd=2, receiver_sd=2)
+    problem = Problem(design, resolve(PRESETS["dcsbm"], "binary", True))
+    labels, rng = np.arange(90) % 3, np.random.default_rng(0)
+    matrix = np.array([[2.0, 0.5, 0.5], [-1.5, 2.0, -1.5], [0.0, -1.0, 1.0]])
+    totals = np.repeat(np.sort(rng.normal(-1.75, 2, 30)), 3)
+    state = {"block": labels, "block_weights": np.full(3, 1 / 3), "block_matrix": matrix}
+    state |= {"level": -3.5, "block_sd": 1.5, "sender_sd": 2.0, "receiver_sd": 2.0}
+    state |= {"node_mean": totals, "node_contrast": np.zeros(90)}
+    evidence = Evidence(np.full((2, 90), 50.0), np.zeros((2, 90)), np.zeros(90))
+    problem.set_coordinates(-3.5, -2.0, 1.0, 0.0, evidence)
+    options = problem.target.by_block(problem.target.locate(state))
+    node = 72  # in the most active fifth
+    sent = [
+        stats.norm.cdf(option["sender_total"][node] + totals + matrix[block, labels]).sum()
+        for block, option in enumerate(options)
+    ]
+    unshifted = stats.norm.cdf(totals[node] + totals + matrix[:, labels]).sum(axis=1)
+    assert np.ptp(sent) < 0.1 * np.ptp(unshifted)

@@ -41,10 +41,16 @@ class BlockCoordinates(NamedTuple):
     least_spread: Any  # of the intercept
 
     @classmethod
-    def of(cls, link: str, typical: float, unit: float, information: Floats) -> Self:
+    def of(cls, link: str, typical: float, unit: float, information: Floats, blur: float) -> Self:
+        """`blur` is the SD of what else is added to an entry, across its pairs.
+
+        Active pairs make a low entry matter, so it lowers the knee. It also widens the bend, whose
+        half-width is 2/convexity.
+        """
         bend = _CONVEXITIES[link](typical)
-        knee = typical + 1.5 * bend / (bend**2 + 0.2)
+        knee = typical + 1.5 * bend / (bend**2 + 0.2) - 0.4 * blur * math.tanh(2 * bend)
         convexity = convexity_at(link, typical, unit)
+        convexity /= math.hypot(1, convexity * blur / 2)
         return cls(typical, convexity, knee, np.sqrt(information), 0.12 * unit)
 
     def level(self, sd: Any) -> tuple[Any, Any]:

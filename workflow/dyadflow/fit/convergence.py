@@ -5,6 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
+from dyadflow.fit.schedule import FAR
 from dyadflow.models.design import Floats
 from dyadflow.models.diagnostics import ess_bulk, r_hat
 from dyadflow.models.fitted import Draws, Status
@@ -13,7 +14,6 @@ R_HAT = 1.01  # on the scalars
 ETA_R_HAT, ETA_SHARE = 1.05, 0.99  # on this share of a sample of η
 MODE_R_HAT = 1.05  # on the scalars, within one mode, which has fewer chains
 APART = 1.1  # the R-hat at which two chains are in different modes
-FAR = 4.0  # draws are far from a status if it would take over this many times as many
 
 
 @dataclass(frozen=True)

@@ -55,6 +55,7 @@ class PyMCKit:
     level_prior: tuple[Tensor, float]  # the intercept's mean and SD
     level_guess: float
     typical: float  # roughly, η between two average nodes
+    node_spread: float
 
     def __init__(
         self, priors: dict[str, Prior], link: str, directed: bool, unit: float, information: Floats
@@ -128,13 +129,13 @@ class PyMCKit:
     def level(self) -> Tensor:
         return self.location("level", *self.level_prior, self.level_guess, self.unit)
 
-    def about_level(self, name: str, sd: Tensor, information: Floats) -> Tensor:
+    def about_level(self, name: str, sd: Tensor, information: Floats, blur: float) -> Tensor:
         """Normal(0, sd), for effects whose common part the data cannot tell from the intercept.
 
         It makes the intercept, and samples them with it included, which takes out the ridge between
         them. `information` is the precision that the data give one that is high enough to matter.
         """
-        fixed = BlockCoordinates.of(self._link, self.typical, self.unit, information)
+        fixed = BlockCoordinates.of(self._link, self.typical, self.unit, information, blur)
         layout = BlockCoordinates(
             *(self.data(f"{name}_{k}", x) for k, x in fixed._asdict().items())
         )

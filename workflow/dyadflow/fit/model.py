@@ -27,6 +27,7 @@ class Guess:
 
     level: float
     typical: float  # η between two average nodes
+    node_spread: float
     counts: Floats  # the information in the counts alone, which a structure goes by
     nodes: Evidence
     frame: Frame | None  # None compiles the model without one
@@ -38,7 +39,7 @@ def build_model(
     design, unit = summary.design, summary.location[1]
     entry = OUTCOMES[design.outcome]
     kit = PyMCKit(priors, entry.link, design.directed, unit, guess.counts)
-    kit.level_guess, kit.typical = guess.level, guess.typical
+    kit.level_guess, kit.typical, kit.node_spread = guess.level, guess.typical, guess.node_spread
     with pm.Model(check_bounds=False) as model:
         sender, receiver, coefficients, shift = _fixed_effects(kit, summary, priors)
         none = kit.data("no_factors", np.empty((design.n_nodes, 0)))

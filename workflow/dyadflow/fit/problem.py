@@ -41,12 +41,18 @@ class Problem:
         return Target(*build_model(self.summary, spec, self.priors, self.packed, guess), form)
 
     def set_coordinates(
-        self, level: float, typical: float, sigma: float, rho: float, nodes: Evidence | None = None
+        self,
+        level: float,
+        typical: float,
+        sigma: float,
+        rho: float,
+        nodes: Evidence | None = None,
+        node_spread: float = 0.0,
     ) -> None:
         counts = np.array(self.summary.information(sigma, rho))
         nodes = nodes or Evidence(counts, 0 * counts, 0 * counts[0])
         frame = Frame() if self.summary.design.n_possible > FRAME_FROM else None
-        self.guess = Guess(level, typical, counts, nodes, frame)
+        self.guess = Guess(level, typical, node_spread, counts, nodes, frame)
         self.target = self.target_for(self.guess)
 
     def settle_on(self, values: Values) -> None:
@@ -58,7 +64,8 @@ class Problem:
             places = np.array(part_of(values, "anchor"))
             places[0] += (self.guess.level - level) / 2  # means are counted from half the level
             nodes = evidence_near(values, places, self.packed, self.summary.location[1])
-        self.set_coordinates(level, float(values.get("typical", level)), sigma, rho, nodes)
+        spread = float(np.hypot(values["sender_total"].std(), values["receiver_total"].std()))
+        self.set_coordinates(level, float(values.get("typical", level)), sigma, rho, nodes, spread)
 
     def search(self, schedule: Schedule, seed: np.random.SeedSequence, cores: int) -> list[Start]:
         """A first climb learns the scales, which set the coordinates for the others."""

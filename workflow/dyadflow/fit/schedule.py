@@ -9,6 +9,7 @@ from dyadflow.models.spec import ModelSpec, Sampler
 LARGE = 20_000  # dyads; from here a second pair of chains costs more warm-up than it is worth
 FRAME_FROM = 3_000  # dyads; with fewer, a pilot run costs more than it saves
 SMALL = 1_000  # dyads; up to here draws are cheap, and thin data leave some scales slow to mix
+FAR = 4.0  # draws are far from a status if it would take over this many times as many
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Schedule:
 
     def is_out_of_reach(self, done: int, shortfall: float) -> bool:
         """Whether half the budget is spent, and twice the whole of it would not be enough."""
-        return 2 * done >= self.budget and shortfall > 4
+        return 2 * done >= self.budget and shortfall > FAR
 
     def with_short_steps(self) -> Self:
         """For a posterior whose curvature varies so much that the usual steps diverge."""

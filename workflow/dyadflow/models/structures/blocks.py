@@ -11,11 +11,11 @@ CONCENTRATION = 2.0  # of the Dirichlet prior on the blocks' sizes
 BEND = 0.3  # the most that margins bend: 0 would be the mean of η, and 1 that of exp η
 
 
-def block_matrix(kit: Kit, size: int) -> Tensor:
+def block_matrix(kit: Kit, size: int, blur: float = 0.0) -> Tensor:
     """Independent normal entries; an undirected network uses the upper triangle."""
     used = np.ones((size, size)) if kit.directed else np.triu(np.ones((size, size)))
     information = used * kit.node_information.sum() / (8 * size)
-    entries = kit.about_level("block_matrix", kit.scale("block_sd"), information)
+    entries = kit.about_level("block_matrix", kit.scale("block_sd"), information, blur)
     if kit.directed:
         return entries
     return kit.report("block_matrix", kit.math.where(kit.data("upper", used), entries, entries.T))
@@ -31,10 +31,10 @@ def build(kit: Kit, size: int) -> Factors:
 
     The weights stand for the average partner, so its margins depend on its label alone. They are a
     mean between that of η, which would follow blocks that hardly ever interact, and that of the
-    rates, which would follow the highest entry alone. Active nodes have ties to the other blocks too.
+    rates, which would follow the highest entry alone. Active nodes have ties in other blocks too.
     """
     weights = kit.dirichlet("block_weights", np.full(size, CONCENTRATION))
-    labels, matrix = kit.labels("block", weights), block_matrix(kit, size)
+    labels, matrix = kit.labels("block", weights), block_matrix(kit, size, kit.node_spread)
     left, right = matrix[labels], kit.data("identity", np.eye(size))[labels]
     report_typical(kit, kit.inverse_link(kit.level + matrix), weights)
     bend = kit.data("margin_bend", np.clip(kit.convexity * kit.unit, -BEND, BEND) / kit.unit)
