@@ -96,7 +96,7 @@ def test_an_active_node_that_changes_block_keeps_about_as_many_ties():
     state |= {"level": -3.5, "block_sd": 1.5, "sender_sd": 2.0, "receiver_sd": 2.0}
     state |= {"node_mean": totals, "node_contrast": np.zeros(90)}
     evidence = Evidence(np.full((2, 90), 50.0), np.zeros((2, 90)), np.zeros(90))
-    problem.set_coordinates(-3.5, -2.0, 1.0, 0.0, evidence)
+    problem.set_coordinates(-3.5, -2.0, 1.0, 0.0, evidence, node_spread=2.8)
     options = problem.target.by_block(problem.target.locate(state))
     node = 72  # in the most active fifth
     sent = [

@@ -8,7 +8,6 @@ from dyadflow.models.structures.sketch import Sketch
 from dyadflow.models.structures.structure import Factors, Kit, Structure, Tensor, Values, margins_of
 
 CONCENTRATION = 2.0  # of the Dirichlet prior on the blocks' sizes
-BEND = 0.3  # the most that margins bend: 0 would be the mean of η, and 1 that of exp η
 
 
 def block_matrix(kit: Kit, size: int, blur: float = 0.0) -> Tensor:
@@ -29,15 +28,15 @@ def report_typical(kit: Kit, rates: Tensor, weights: Tensor) -> None:
 def build(kit: Kit, size: int) -> Factors:
     """A node that changes block keeps its totals plus its margins, so they should suit its ties.
 
-    The weights stand for the average partner, so its margins depend on its label alone. They are a
-    mean between that of η, which would follow blocks that hardly ever interact, and that of the
-    rates, which would follow the highest entry alone. Active nodes have ties in other blocks too.
+    The weights stand for the average partner, so its margins depend on its label alone. Among
+    like nodes they follow the mean rate, and so the highest entries. The more the nodes differ, the
+    more ties the active ones have in other blocks, and the nearer margins come to the mean of η.
     """
     weights = kit.dirichlet("block_weights", np.full(size, CONCENTRATION))
     labels, matrix = kit.labels("block", weights), block_matrix(kit, size, kit.node_spread)
     left, right = matrix[labels], kit.data("identity", np.eye(size))[labels]
     report_typical(kit, kit.inverse_link(kit.level + matrix), weights)
-    bend = kit.data("margin_bend", np.clip(kit.convexity * kit.unit, -BEND, BEND) / kit.unit)
+    bend = kit.data("margin_bend", kit.convexity / (1 + (kit.node_spread / kit.unit) ** 2))
     bent = kit.math.exp(bend * matrix)
     means = (weights[:, None] * bent).sum(axis=0), weights
     margins = margins_of(bent[labels], right, *means, lambda mean: kit.math.log(mean) / bend)
