@@ -36,4 +36,4 @@ def first_twins(design: Design) -> Ints:
 
 def _hashes(rows: Floats) -> NDArray[np.uint64]:
     frame = pd.DataFrame(rows.reshape(len(rows), -1) + 0.0)  # which turns −0 into 0
-    return pd.util.hash_pandas_object(frame, index=False).to_numpy(np.uint64)
+    return np.asarray(pd.util.hash_pandas_object(frame, index=False), np.uint64)
