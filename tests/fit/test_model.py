@@ -96,12 +96,14 @@ def test_an_active_node_that_changes_block_keeps_about_as_many_ties():
     state |= {"level": -3.5, "block_sd": 1.5, "sender_sd": 2.0, "receiver_sd": 2.0}
     state |= {"node_mean": totals, "node_contrast": np.zeros(90)}
     evidence = Evidence(np.full((2, 90), 50.0), np.zeros((2, 90)), np.zeros(90))
-    problem.set_coordinates(-3.5, -2.0, 1.0, 0.0, evidence, node_spread=2.8)
-    options = problem.target.by_block(problem.target.locate(state))
     node = 72  # in the most active fifth
-    sent = [
-        stats.norm.cdf(option["sender_total"][node] + totals + matrix[block, labels]).sum()
-        for block, option in enumerate(options)
-    ]
-    unshifted = stats.norm.cdf(totals[node] + totals + matrix[:, labels]).sum(axis=1)
-    assert np.ptp(sent) < 0.1 * np.ptp(unshifted)
+
+    def change_in_ties(node_spread):
+        problem.set_coordinates(-3.5, -2.0, 1.0, 0.0, evidence, node_spread)
+        options = problem.target.by_block(problem.target.locate(state))
+        own = np.array([option["sender_total"][node] for option in options])
+        return np.ptp(stats.norm.cdf(own[:, None] + totals + matrix[:, labels]).sum(axis=1))
+
+    chances = stats.norm.cdf(totals[node] + totals + matrix[labels[node], labels])
+    noise = np.sqrt((chances * (1 - chances)).sum())  # the SD of its number of ties
+    assert change_in_ties(node_spread=2.8) < noise < change_in_ties(node_spread=0.0)
